@@ -1,0 +1,154 @@
+#include "base/arena.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { LINE = 64, FIRST_CHUNK = 1 << 16, HUGE_PAGE = 1 << 21, LARGEST_STEP = 1 << 26 };
+
+struct nc_chunk {
+    nc_chunk *next;
+    size_t size;    /* with this header, which takes one line */
+    size_t charged; /* the part that was ever handed out: the rest has no pages yet */
+};
+
+static atomic_llong countdown;
+
+int64_t nc_fail_allocation(int64_t k)
+{
+    const int64_t left = atomic_exchange(&countdown, k);
+    return left > 0 ? left : 0;
+}
+
+static bool made_to_fail(void)
+{
+    return atomic_load_explicit(&countdown, memory_order_relaxed) > 0 &&
+           atomic_fetch_sub(&countdown, 1) == 1;
+}
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* Charge the ledger for the chunk's first `bytes` bytes. */
+static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
+{
+    if (!ledger || bytes <= chunk->charged)
+        return true;
+    const long long more = (long long)(bytes - chunk->charged);
+    const long long held = atomic_fetch_add(&ledger->held, more) + more;
+    if (ledger->limit > 0 && held > ledger->limit) {
+        atomic_fetch_sub(&ledger->held, more);
+        nc_explain("out of memory: %lld bytes are needed, and the limit is %lld", held,
+                   (long long)ledger->limit);
+        return false;
+    }
+    chunk->charged = bytes;
+    long long peak = atomic_load(&ledger->peak);
+    while (held > peak && !atomic_compare_exchange_weak(&ledger->peak, &peak, held)) {
+    }
+    return true;
+}
+
+static void free_chunks(nc_arena *arena, nc_chunk **list)
+{
+    while (*list) {
+        nc_chunk *chunk = *list;
+        *list = chunk->next;
+        arena->total -= chunk->size;
+        if (arena->ledger)
+            atomic_fetch_sub(&arena->ledger->held, (long long)chunk->charged);
+        free(chunk);
+    }
+}
+
+/* Chunks grow with the arena, so that there are few of them. */
+static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
+{
+    const size_t step = arena->total < LARGEST_STEP / 4 ? 4 * arena->total : LARGEST_STEP;
+    size_t size = bytes > step ? bytes : step;
+    const bool huge = size >= HUGE_PAGE / 4;
+    size = round_up(size, huge ? HUGE_PAGE : FIRST_CHUNK);
+    nc_chunk *chunk = aligned_alloc(huge ? HUGE_PAGE : LINE, size);
+    if (!chunk)
+        return NULL;
+    if (huge)
+        madvise(chunk, size, MADV_HUGEPAGE); /* advice: refusing it costs only time */
+    *chunk = (nc_chunk){.size = size};
+    ASAN_POISON_MEMORY_REGION((char *)chunk + LINE, size - LINE);
+    arena->total += size;
+    return chunk;
+}
+
+static bool push_chunk(nc_arena *arena, size_t bytes)
+{
+    nc_chunk **link = &arena->spare;
+    while (*link && (*link)->size < bytes)
+        link = &(*link)->next;
+    nc_chunk *chunk = *link;
+    if (chunk) {
+        *link = chunk->next;
+    } else {
+        free_chunks(arena, &arena->spare);
+        chunk = new_chunk(arena, bytes);
+        if (!chunk)
+            return false;
+    }
+    chunk->next = arena->top;
+    arena->top = chunk;
+    arena->used = LINE;
+    return true;
+}
+
+void *nc_allocate(nc_arena *arena, int64_t count, size_t size)
+{
+    const bool sane = count >= 0 && (uint64_t)count <= (SIZE_MAX >> 2) / size && !made_to_fail();
+    const size_t bytes = sane ? round_up((size_t)count * size, LINE) + LINE : 0;
+    const bool fits = arena->top && arena->used + bytes <= arena->top->size;
+    if (!sane || (!fits && !push_chunk(arena, bytes + LINE))) {
+        nc_explain("out of memory: no room for %lld items of %zu bytes", (long long)count, size);
+    } else if (charge(arena->ledger, arena->top, arena->used + bytes)) {
+        char *memory = (char *)arena->top + arena->used;
+        arena->used += bytes;
+        ASAN_UNPOISON_MEMORY_REGION(memory, (size_t)count * size);
+        return memory;
+    }
+    arena->failed = true;
+    return NULL;
+}
+
+void *nc_allocate_zeros(nc_arena *arena, int64_t count, size_t size)
+{
+    void *memory = nc_allocate(arena, count, size);
+    return memory ? memset(memory, 0, (size_t)count * size) : NULL;
+}
+
+void *nc_allocate_copy(nc_arena *arena, int64_t count, size_t size, const void *old, int64_t kept)
+{
+    void *memory = nc_allocate(arena, count, size);
+    return memory && kept > 0 ? memcpy(memory, old, (size_t)kept * size) : memory;
+}
+
+void nc_arena_rewind(nc_arena *arena, nc_mark mark)
+{
+    while (arena->top != mark.top) {
+        nc_chunk *chunk = arena->top;
+        ASAN_POISON_MEMORY_REGION((char *)chunk + LINE, chunk->size - LINE);
+        arena->top = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+    if (mark.top)
+        ASAN_POISON_MEMORY_REGION((char *)mark.top + mark.used, mark.top->size - mark.used);
+    arena->used = mark.used;
+    arena->failed = false;
+}
+
+void nc_arena_free(nc_arena *arena)
+{
+    free_chunks(arena, &arena->top);
+    free_chunks(arena, &arena->spare);
+    *arena = (nc_arena){.ledger = arena->ledger};
+}

@@ -1,0 +1,64 @@
+/* The one allocator. An arena hands out memory that is given back all at once, or back to a mark,
+ * so a function that fails half way has nothing to clean up. Large arenas sit on huge pages,
+ * since the first touch of small ones costs more than most kernels do. */
+#ifndef NC_BASE_ARENA_H
+#define NC_BASE_ARENA_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/status.h"
+
+/* The bytes that a group of arenas holds. */
+typedef struct nc_ledger {
+    atomic_llong held, peak;
+    int64_t limit; /* 0 for none */
+} nc_ledger;
+
+typedef struct nc_chunk nc_chunk;
+
+/* All zeros is an empty arena with no ledger. One thread at a time may use it. */
+typedef struct nc_arena {
+    nc_ledger *ledger;
+    nc_chunk *top, *spare;
+    size_t used;  /* bytes of the top chunk */
+    size_t total; /* bytes of all chunks */
+    bool failed;  /* an allocation has failed since the last rewind */
+} nc_arena;
+
+typedef struct nc_mark {
+    nc_chunk *top;
+    size_t used;
+} nc_mark;
+
+/* `count` items, aligned to a cache line and sharing none with other allocations.
+ * On failure it gives NULL and sets `failed` and the message, so one NC_CHECK serves many calls. */
+void *nc_allocate(nc_arena *arena, int64_t count, size_t size);
+void *nc_allocate_zeros(nc_arena *arena, int64_t count, size_t size);
+/* A new array of `count` items that starts with the `kept` first items of `old`. */
+void *nc_allocate_copy(nc_arena *arena, int64_t count, size_t size, const void *old, int64_t kept);
+
+#define NC_NEW(arena, type, count) ((type *)nc_allocate(arena, count, sizeof(type)))
+#define NC_ZEROS(arena, type, count) ((type *)nc_allocate_zeros(arena, count, sizeof(type)))
+#define NC_COPY(arena, type, count, old, kept)                                                     \
+    ((type *)nc_allocate_copy(arena, count, sizeof(type), old, kept))
+#define NC_CHECK(arena) NC_TRY((arena)->failed ? NESTCHOL_OUT_OF_MEMORY : NESTCHOL_OK)
+
+static inline nc_mark nc_arena_mark(const nc_arena *arena)
+{
+    return (nc_mark){arena->top, arena->used};
+}
+
+/* Take back all that came after `mark`, and keep its pages for what comes next. */
+void nc_arena_rewind(nc_arena *arena, nc_mark mark);
+
+/* Give everything back to the system. The arena stays usable. */
+void nc_arena_free(nc_arena *arena);
+
+/* For tests: the k-th allocation from now fails, counted from 1 over all threads; 0 for none.
+ * Returns what was left of the last such count. */
+int64_t nc_fail_allocation(int64_t k);
+
+#endif

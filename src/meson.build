@@ -1,0 +1,1 @@
+library_sources += files('base/arena.c', 'base/parallel.c', 'base/status.c')

@@ -1,0 +1,5 @@
+cmocka = dependency('cmocka', include_type: 'system')
+
+subdir('core')
+subdir('io')
+subdir('cli')
