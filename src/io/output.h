@@ -1,0 +1,15 @@
+/* Output that never leaves half a file behind. */
+#ifndef NC_IO_OUTPUT_H
+#define NC_IO_OUTPUT_H
+
+#include <stdio.h>
+
+#include "base/status.h"
+
+/* Call write(stream, context) in the C locale, and replace `path` only if all of it was written.
+ * `write` need not check the stream for errors. A symbolic link stays, and its target is replaced.
+ * What cannot be replaced is written in place: a device, a FIFO, and standard output ("-"). */
+nestchol_status nc_write_whole(const char *path, nestchol_status (*write)(FILE *, void *context),
+                               void *context);
+
+#endif
