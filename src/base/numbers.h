@@ -1,0 +1,46 @@
+/* Small arithmetic that every layer uses. */
+#ifndef NC_BASE_NUMBERS_H
+#define NC_BASE_NUMBERS_H
+
+#include <stdint.h>
+
+#define NC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define NC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* A bijection of 64-bit words under which neighbours land far apart. */
+static inline uint64_t nc_mix(uint64_t x)
+{
+    x = (x ^ (x >> 32)) * 0x9e3779b97f4a7c15U;
+    x = (x ^ (x >> 29)) * 0xbf58476d1ce4e5b9U;
+    return x ^ (x >> 32);
+}
+
+/* The k-th number of the stream `seed`, uniform in [0, 1). */
+static inline double nc_uniform(uint64_t seed, uint64_t k)
+{
+    return (double)(nc_mix(nc_mix(seed + 1) + k) >> 11) * 0x1p-53;
+}
+
+/* Turn counts in start[1..n] into offsets, with start[0] = 0, and return the total. */
+static inline int64_t nc_accumulate(int64_t *start, int64_t n)
+{
+    start[0] = 0;
+    for (int64_t i = 0; i < n; i++)
+        start[i + 1] += start[i];
+    return start[n];
+}
+
+/* qsort's comparisons for int32_t and uint64_t. */
+static inline int nc_compare_int32(const void *a, const void *b)
+{
+    const int32_t x = *(const int32_t *)a, y = *(const int32_t *)b;
+    return (x > y) - (x < y);
+}
+
+static inline int nc_compare_uint64(const void *a, const void *b)
+{
+    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+#endif

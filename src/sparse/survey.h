@@ -1,0 +1,30 @@
+/* What one pass over a matrix shows, and the tests of symmetry and definiteness built on it. */
+#ifndef NC_SPARSE_SURVEY_H
+#define NC_SPARSE_SURVEY_H
+
+#include "base/parallel.h"
+#include "sparse/csr.h"
+
+typedef struct nc_survey {
+    double least_diagonal, most_diagonal;
+    double most_coupling; /* the largest modulus off the diagonal */
+    int64_t lower, upper; /* entries below and above the diagonal */
+    int32_t bad_row;      /* the first whose diagonal is negative, or zero beside other entries */
+    uint64_t pattern;     /* a hash of the pattern */
+    uint64_t pattern_skew, value_skew; /* hashes that are zero if A equals its transpose */
+} nc_survey;
+
+nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey);
+
+/* Refuse asymmetry beyond rounding. Messages count rows from `base`. */
+nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
+                                  const nc_survey *survey, int base);
+
+/* Refuse a diagonal that no positive semidefinite matrix has. */
+nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, int base);
+
+/* Import, survey and check the caller's matrix. `out` has a symmetric pattern. */
+nestchol_status nc_accept_matrix(const nc_parallel *parallel, const nestchol_matrix *a,
+                                 nc_arena *arena, nc_csr *out, nc_survey *survey);
+
+#endif
