@@ -1,0 +1,21 @@
+# One program a solver, all around one harness. bench/run builds and runs them.
+harness = static_library('bench-harness',
+  'drivers/check.c', 'drivers/harness.c', 'drivers/rcm.c', 'drivers/support.c', 'drivers/system.c',
+  dependencies: jansson)
+
+mpi = dependency('mpi-c', include_type: 'system')
+petsc = dependency('petsc', include_type: 'system')
+hypre = declare_dependency(dependencies: cc.find_library('HYPRE'),
+  include_directories: include_directories('/usr/include/hypre', is_system: true))
+
+drivers = {
+  'nestchol': {'team': 'single', 'needs': [nestchol_dep]},
+  'cholmod': {'team': 'single', 'needs': [cc.find_library('cholmod')]},
+  'boomeramg': {'team': 'mpi', 'needs': [hypre, mpi]},
+  'petsc': {'team': 'mpi', 'needs': [petsc, mpi]},
+}
+foreach name, driver : drivers
+  executable('time-' + name,
+    'drivers/solver_@0@.c'.format(name), 'drivers/team_@0@.c'.format(driver['team']),
+    link_whole: harness, dependencies: driver['needs'] + [jansson, libm])
+endforeach

@@ -1,0 +1,1 @@
+"""Running the solvers against one another, and reporting the outcome."""

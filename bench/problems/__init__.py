@@ -1,0 +1,1 @@
+"""The benchmark's matrices: their meshes, assembly, files and catalogue."""

@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# Shared by the scripts: what each job needs from Debian, and how a build folder is made.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# The scripts keep what they build and download under this folder.
+work=$(realpath -m "${NESTCHOL_WORK:-$root/build-scripts}")
+
+declare -A packages=(
+    [build]="gcc libc6-dev meson ninja-build pkgconf libstarpu-dev libscotch-dev libhwloc-dev
+             libopenblas-dev liblapacke-dev libsuitesparse-dev libarchive-dev libjansson-dev"
+    [test]="libcmocka-dev python3-scipy pajeng"
+    [bench]="libhypre-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
+             python3-scipy python3-matplotlib"
+    [starpu]="autoconf automake libtool make g++ dpkg-dev libfxt-dev libopenmpi-dev"
+    [clang]="clang libclang-rt-dev"
+    [lint]="git clang-format clang-tidy mypy shellcheck"
+    [coverage]="gcovr"
+)
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# need GROUP...: install the packages of these groups that are missing.
+need() {
+    local group package missing=()
+    for group; do
+        for package in ${packages[$group]}; do
+            [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+                missing+=("$package")
+        done
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    as_root apt-get -qq update
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
+
+# The most CPU workers that the StarPU in pkg-config's reach can start.
+starpu_worker_limit() {
+    local name flags
+    name=$(pkg-config --list-package-names | grep -x 'starpu-1\.[34]' | sort | tail -n 1)
+    read -ra flags <<<"$(pkg-config --cflags "$name")"
+    cc -E -dM "${flags[@]}" -include starpu_config.h - </dev/null |
+        awk '$2 == "STARPU_MAXCPUS" { print $3 }'
+}
+
+# The machine's cores. Hardware threads of one core count once, as in StarPU.
+core_count() {
+    lscpu --parse=socket,core | grep -v '^#' | sort -u | wc -l
+}
+
+# build FOLDER [MESON OPTION...]: configure and compile, with a StarPU that can use every core.
+build() {
+    local folder=$1 options=("${@:2}") prefix=${NESTCHOL_STARPU:-}
+    if [[ -z $prefix ]] && (($(starpu_worker_limit) < $(core_count))); then
+        prefix=$work/starpu
+        [[ -d $prefix/lib/pkgconfig ]] || "$root/scripts/build-starpu" "$prefix"
+    fi
+    if [[ $prefix ]]; then
+        options+=("-Dpkg_config_path=$prefix/lib/pkgconfig" "-Dc_link_args=-Wl,-rpath,$prefix/lib")
+    fi
+    # Meson remembers old options and dependencies, so a change of options starts afresh.
+    if [[ ! -f $folder/options || $(<"$folder/options") != "${options[*]}" ]]; then
+        rm -rf "$folder"
+        meson setup "${options[@]}" "$folder" "$root" >&2
+        echo "${options[*]}" >"$folder/options"
+    fi
+    ninja -C "$folder" >&2
+}
