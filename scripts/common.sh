@@ -51,12 +51,13 @@ core_count() {
     lscpu --parse=socket,core | grep -v '^#' | sort -u | wc -l
 }
 
-# build FOLDER [MESON OPTION...]: configure and compile, with a StarPU that can use every core.
-build() {
+# configure FOLDER [MESON OPTION...]: set up a build, with a StarPU that can use every core.
+# NESTCHOL_STARPU names the prefix of another StarPU to use.
+configure() {
     local folder=$1 options=("${@:2}") prefix=${NESTCHOL_STARPU:-}
     if [[ -z $prefix ]] && (($(starpu_worker_limit) < $(core_count))); then
         prefix=$work/starpu
-        [[ -d $prefix/lib/pkgconfig ]] || "$root/scripts/build-starpu" "$prefix"
+        [[ -f $prefix/complete ]] || "$root/scripts/build-starpu" "$prefix"
     fi
     if [[ $prefix ]]; then
         options+=("-Dpkg_config_path=$prefix/lib/pkgconfig" "-Dc_link_args=-Wl,-rpath,$prefix/lib")
@@ -64,8 +65,22 @@ build() {
     # Meson remembers old options and dependencies, so a change of options starts afresh.
     if [[ ! -f $folder/options || $(<"$folder/options") != "${options[*]}" ]]; then
         rm -rf "$folder"
-        meson setup "${options[@]}" "$folder" "$root" >&2
+        meson setup "${options[@]}" "$folder" "$root" >&2 || return
         echo "${options[*]}" >"$folder/options"
     fi
-    ninja -C "$folder" >&2
+}
+
+# build FOLDER [MESON OPTION...]: configure and compile.
+build() {
+    configure "$@"
+    ninja -C "$1" >&2
+}
+
+# run_tests FOLDER [MESON TEST OPTION...]: run a build's tests, and end with their count.
+run_tests() {
+    local log=$1/meson-logs/testlog.json status=0
+    rm -f "$log"
+    meson test -C "$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
+    /usr/bin/python3 "$root/scripts/count_tests.py" "$log"
+    return $status
 }

@@ -14,7 +14,13 @@ from matplotlib.figure import Figure
 from measure.race import Entry, Race, best
 from measure.tables import table
 
-PACKAGES = "libstarpu-dev libhypre-dev libpetsc-real-dev libsuitesparse-dev libopenblas-dev".split()
+PACKAGES = [
+    "libstarpu-dev",
+    "libhypre-dev",
+    "libpetsc-real-dev",
+    "libsuitesparse-dev",
+    "libopenblas-dev",
+]
 VARIABLE_PREFIXES = ("OPENBLAS_", "OMP_", "STARPU_")
 
 
@@ -42,7 +48,9 @@ def _series(race: Race) -> dict[str, list[Entry]]:
     series: dict[str, list[Entry]] = {}
     for entry in race.entries:
         contender = entry.contender
-        series.setdefault(contender.family if contender.is_peer else contender.name, []).append(entry)
+        series.setdefault(contender.family if contender.is_peer else contender.name, []).append(
+            entry
+        )
     return series
 
 

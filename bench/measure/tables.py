@@ -52,9 +52,12 @@ def time_or_failure(entries: list[Entry]) -> Cell:
 def every_run(races: list[Race]) -> str:
     """Each contender on each problem."""
     figures = ["reorder", "setup", "solve", "iterations", "residual"]
-    rows: list[list[Cell]] = [
-        [race.problem.name, entry.contender.name, len(entry.runs), time_or_failure([entry])]
-        + [entry.median(figure) for figure in figures]
+
+    def cells(entry: Entry) -> list[Cell]:
+        return [len(entry.runs), time_or_failure([entry]), *map(entry.median, figures)]
+
+    rows = [
+        [race.problem.name, entry.contender.name, *cells(entry)]
         for race in races
         for entry in race.entries
     ]
@@ -69,7 +72,13 @@ def phases(races: list[Race]) -> str:
         bound = BYTES_PER_NONZERO * entry.median("nnz") + BYTES_PER_UNKNOWN * entry.median("n")
         peak = entry.median("peak_rss")
         names = [race.problem.name, entry.contender.name, entry.runs[0].get("method", "-")]
-        return [*names, time_or_failure([entry]), *map(entry.median, figures), peak / 1e6, peak / bound]
+        return [
+            *names,
+            time_or_failure([entry]),
+            *map(entry.median, figures),
+            peak / 1e6,
+            peak / bound,
+        ]
 
     header = ["problem", "solver", "method", "total", *figures, "peak MB", "peak / bound"]
     rows = [row(race, entry) for race in races for entry in race.family("nestchol")]

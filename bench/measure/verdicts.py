@@ -53,11 +53,8 @@ def attainable_residual(races: list[Race]) -> str:
     """Residuals beside CHOLMOD's, whether or not they reach the tolerance."""
 
     def row(race: Race) -> list[Cell]:
-        ours, theirs = (
-            next((entry.runs[0] for entry in race.family(family)), {})
-            for family in ("nestchol", "cholmod")
-        )
-        status = ours.get("status") or ours.get("failure", "-")
+        ours, theirs = (race.family(family)[0].runs[0] for family in ("nestchol", "cholmod"))
+        status = ours.get("status") or ours["failure"]
         residual, attainable = (run.get("residual", math.nan) for run in (ours, theirs))
         at_limit = status == "accuracy_limit" and residual <= RESIDUAL_RATIO * attainable
         good = at_limit or (status == "converged" and "failure" not in ours)

@@ -69,8 +69,9 @@ class Cache:
         coordinates = self.folder / f"{name}-xyz.mtx" if family == "elastic3d" else None
         if not matrix.exists():
             print(f"Generating {matrix}", file=sys.stderr)
-            maker = [FEM] if family in ("fem3d", "elastic3d") else [self.nestchol, "generate"]
-            command = [*map(str, maker), family, *arguments, "-o", str(matrix)]
+            on_mesh = family in ("fem3d", "elastic3d")
+            maker = [str(FEM)] if on_mesh else [str(self.nestchol), "generate"]
+            command = [*maker, family, *arguments, "-o", str(matrix)]
             if coordinates:
                 command += ["--coordinates", str(coordinates)]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

@@ -52,9 +52,7 @@ SHAPES: dict[str, Callable[[], csg.Solid]] = {
     "bracket": lambda: (
         _brick((0, 0, 0), (2, 2, 0.6)) - _brick((0.8, 0.8, -1), (3, 3, 2)) - _drill(1.5, 0.4, 0.2)
     ),
-    "cavity": lambda: (
-        _brick((0, 0, 0), (1.3, 1.3, 1.3)) - csg.Sphere(csg.Pnt(0.6, 0.7, 0.65), 0.4)
-    ),
+    "cavity": lambda: _brick((0, 0, 0), (1.3, 1.3, 1.3)) - csg.Sphere(csg.Pnt(0.6, 0.7, 0.65), 0.4),
 }
 
 
