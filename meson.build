@@ -29,6 +29,7 @@ library_deps = [
 library_sources = []
 library_parts = []
 subdir('src')
+subdir('codelets')
 subdir('src/io')
 
 # The library with its private names in reach, for the tests.
@@ -39,7 +40,7 @@ internal_dep = declare_dependency(link_with: internal, include_directories: priv
   dependencies: library_deps)
 
 libnestchol = library('nestchol', objects: internal.extract_all_objects(recursive: true),
-  link_whole: library_parts, dependencies: library_deps, version: meson.project_version(),
+  dependencies: library_deps, version: meson.project_version(),
   install: true)
 nestchol_dep = declare_dependency(link_with: libnestchol, include_directories: public_include)
 install_headers('include/nestchol.h')

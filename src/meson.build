@@ -1,1 +1,33 @@
-library_sources += files('base/arena.c', 'base/parallel.c', 'base/status.c', 'sparse/import.c', 'sparse/survey.c')
+library_sources += files(
+  'api/analyse.c', 'api/choice.c', 'api/describe.c', 'api/factor.c', 'api/hints.c', 'api/lanes.c',
+  'api/options.c', 'api/report.c', 'api/solve.c', 'api/solver.c',
+  'base/arena.c', 'base/parallel.c', 'base/status.c',
+  'factor/assemble.c', 'factor/dense.c', 'factor/drop.c', 'factor/exact.c', 'factor/factor.c',
+  'factor/levels.c', 'factor/supernodes.c',
+  'runtime/factor_graph.c', 'runtime/forest.c', 'runtime/life.c', 'runtime/solve_graph.c',
+  'runtime/team.c', 'runtime/trace.c',
+  'solve/cg.c', 'solve/steps.c',
+  'sparse/components.c', 'sparse/import.c', 'sparse/model.c', 'sparse/rows.c', 'sparse/slices.c',
+  'sparse/survey.c',
+  'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
+  'tree/tree.c',
+)
+
+# The vector kernels, once for each instruction set that base/isa.h names. Their sums may be
+# reordered, which the compiler does the same way in every run.
+kernel_sources = files('factor/sample.c', 'solve/kernels.c')
+kernel_flags = ['-ffp-contract=fast', '-fassociative-math', '-fno-signed-zeros',
+  '-fno-trapping-math']
+instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma',
+      '-mprefer-vector-width=512'],
+  }
+endif
+foreach name, flags : instruction_sets
+  library_parts += static_library('kernels-' + name, kernel_sources,
+    c_args: kernel_flags + flags + ['-DNC_ISA=' + name], include_directories: private_include,
+    gnu_symbol_visibility: 'hidden', pic: true)
+endforeach

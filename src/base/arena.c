@@ -150,5 +150,5 @@ void nc_arena_free(nc_arena *arena)
 {
     free_chunks(arena, &arena->top);
     free_chunks(arena, &arena->spare);
-    *arena = (nc_arena){.ledger = arena->ledger};
+    *arena = (nc_arena){.ledger = arena->ledger, .worker = arena->worker};
 }

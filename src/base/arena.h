@@ -26,6 +26,7 @@ typedef struct nc_arena {
     size_t used;  /* bytes of the top chunk */
     size_t total; /* bytes of all chunks */
     bool failed;  /* an allocation has failed since the last rewind */
+    int worker;   /* of a scratch arena, the worker that it belongs to */
 } nc_arena;
 
 typedef struct nc_mark {

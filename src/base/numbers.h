@@ -7,6 +7,9 @@
 #define NC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define NC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* A sum under this much of the sum of its terms' moduli counts as zero. */
+#define NC_ROUNDING 0x1p-49
+
 /* A bijection of 64-bit words under which neighbours land far apart. */
 static inline uint64_t nc_mix(uint64_t x)
 {

@@ -44,7 +44,7 @@ static bool known_width(int bits)
     return bits == 0 || bits == 32 || bits == 64;
 }
 
-static nestchol_status check_description(const nestchol_matrix *a)
+nestchol_status nc_check_description(const nestchol_matrix *a, int64_t *entries)
 {
     if (!a)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the matrix is NULL");
@@ -71,6 +71,7 @@ static nestchol_status check_description(const nestchol_matrix *a)
                        last, a->base);
     if (last > first && (!a->indices || !a->values))
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the matrix's indices or values are NULL");
+    *entries = last - first;
     return NESTCHOL_OK;
 }
 
@@ -137,8 +138,8 @@ static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scrat
     const nc_range mine = nc_band((int32_t)a.n, part, job->parts);
     for (int band = 0; band < job->bands; band++) {
         const nc_range rows = nc_band((int32_t)a.n, band, job->bands);
-        const bool mirrored = job->mirror && job->facts[band].least < mine.end &&
-                              job->facts[band].most >= mine.first;
+        const bool mirrored =
+            job->mirror && job->facts[band].least < mine.end && job->facts[band].most >= mine.first;
         const int32_t end = mirrored ? rows.end : NC_MIN(rows.end, mine.end);
         for (int32_t i = mirrored ? rows.first : NC_MAX(rows.first, mine.first); i < end; i++) {
             const bool own = i >= mine.first && i < mine.end;
@@ -256,11 +257,7 @@ static nestchol_status copy_rows(const nc_parallel *parallel, import *job, bool 
 static nestchol_status convert(const nc_parallel *parallel, const nestchol_matrix *a, bool average,
                                nc_arena *arena, nc_csr *out)
 {
-    import job = {.a = a,
-                  .bands = nc_band_count(offset_at(a, a->n) + a->n),
-                  .mirror = average || a->storage == NESTCHOL_ONE_TRIANGLE,
-                  .weight = average ? 0.5 : 1,
-                  .start = NC_NEW(arena, int64_t, a->n + 1)};
+import job = {.a = a, .bands = nc_band_count(offset_at(a, a->n) + a->n), .mirror = average || a->storage == NESTCHOL_ONE_TRIANGLE, .weight = average ? 0.5 : 1, .start = NC_NEW(arena, int64_t, a->n + 1) };
     NC_CHECK(arena);
     job.start[0] = 0;
     NC_TRY(nc_each(parallel, "check", job.bands, check_band, &job));
@@ -285,7 +282,8 @@ static nestchol_status convert(const nc_parallel *parallel, const nestchol_matri
 nestchol_status nc_import(const nc_parallel *parallel, const nestchol_matrix *a, nc_arena *arena,
                           nc_csr *out)
 {
-    NC_TRY(check_description(a));
+    int64_t entries;
+    NC_TRY(nc_check_description(a, &entries));
     return convert(parallel, a, false, arena, out);
 }
 

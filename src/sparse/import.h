@@ -5,6 +5,9 @@
 #include "base/parallel.h"
 #include "sparse/csr.h"
 
+/* Check all of `a` but the contents of its arrays, and count its stored entries. */
+nestchol_status nc_check_description(const nestchol_matrix *a, int64_t *entries);
+
 /* Check `a`, sort its rows, sum its duplicates and mirror a single triangle. `out` points into
  * `arena`, or into the caller's arrays where those need no change. Symmetry is not tested. */
 nestchol_status nc_import(const nc_parallel *parallel, const nestchol_matrix *a, nc_arena *arena,

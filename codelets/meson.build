@@ -1,0 +1,5 @@
+library_sources += files(
+  'assemble.c', 'assemble_strip.c', 'backward.c', 'close_front.c', 'decide.c', 'factor.c',
+  'factor_strip.c', 'forward.c', 'load.c', 'open_front.c', 'pass.c', 'product.c', 'step.c',
+  'store.c', 'task.c', 'update_strip.c',
+)

@@ -1,0 +1,120 @@
+/* The solver object, as the files of the API see it. */
+#ifndef NC_API_SOLVER_H
+#define NC_API_SOLVER_H
+
+#include "api/options.h"
+#include "runtime/forest.h"
+#include "sparse/components.h"
+#include "sparse/survey.h"
+
+/* How a matrix is to be cut up and factored. */
+typedef struct nc_plan {
+    nc_factor_recipe recipe;
+    nc_splitting splitting;
+    double patience; /* iterations still to go at which a stronger plan pays; 0 if there is none */
+    int stage;       /* how many plans came before it */
+    char reason[256];
+} nc_plan;
+
+/* An array of the caller's that the solver keeps. */
+typedef struct nc_kept {
+    nc_arena arena;
+    int64_t n, count;
+    void *data; /* NULL if there is none */
+} nc_kept;
+
+struct nestchol_solver {
+    nc_arena home; /* holds this structure */
+    nc_ledger ledger;
+    nc_options options;
+    nc_watch watch;
+    nc_kept partition, near_null_space;
+    nc_team *team;
+
+    /* The matrix in hand. The forest holds it times `multiplier`. */
+    bool analysed, factored, direct;
+    nc_survey survey;
+    double multiplier;
+    int block_size;
+    nc_plan plan;
+    nc_forest forest;
+
+    /* Its components, once there has been a sign that it is singular. */
+    nc_arena components_arena;
+    nc_components components;
+
+    /* For NESTCHOL_REFACTOR_WHEN_SLOW: */
+    int64_t fresh_iterations; /* of the first solve with this factor, or -1 */
+    double extra_iterations;  /* beyond those, summed over the later ones */
+    bool stale;               /* the factor is of an earlier matrix */
+    nestchol_reuse reuse;     /* of the last update */
+
+    bool solved; /* the last call was a solve */
+    nestchol_report report;
+    double history[NC_HISTORY];
+    char *json;
+};
+
+/* ---- solver.c ---- */
+
+/* Bracket each call that runs tasks. nc_end_call completes the report, and returns `status`. */
+nestchol_status nc_begin_call(nestchol_solver *solver, nc_phase phase);
+nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status);
+
+/* Whether a matrix is too small to be worth waking the workers for. */
+bool nc_runs_directly(const nestchol_solver *solver, int64_t entries);
+
+static inline nestchol_status nc_check_solver(const nestchol_solver *solver)
+{
+    return solver ? NESTCHOL_OK : NC_FAIL(NESTCHOL_BAD_INPUT, "the solver is NULL");
+}
+
+/* ---- analyse.c ---- */
+
+/* A checked matrix, for as long as one call works on it. */
+typedef struct nc_input {
+    nc_arena arena;
+    nc_csr a;
+    nc_model model;
+} nc_input;
+
+/* Build the tree and the summands that solver->plan asks for, in place of the old ones. */
+nestchol_status nc_follow_plan(nestchol_solver *solver, nc_input *input);
+
+/* The matrix in hand, put together again from its summands. */
+nestchol_status nc_recall_input(nestchol_solver *solver, nc_input *input);
+
+/* ---- factor.c ---- */
+
+/* Factor by solver->plan, and repair a breakdown. */
+nestchol_status nc_factor_by_plan(nestchol_solver *solver);
+
+/* About how many iterations cost as much as that. */
+double nc_factor_price(const nestchol_solver *solver);
+
+/* ---- lanes.c ---- */
+
+/* The largest modulus in one of the caller's vectors, which must be finite. */
+nestchol_status nc_measure_vector(nestchol_solver *solver, const double *vector, const char *name,
+                                  double *most);
+
+/* x = M^-1 b for up to NC_LANES lanes. */
+nestchol_status nc_apply_lanes(nestchol_solver *solver, const nc_lane *lanes, int count);
+
+/* Solve for up to NC_LANES right-hand sides with the factor as it is. The lanes bring their arrays,
+ * tolerances and iterations so far, and take the outcome. */
+nestchol_status nc_run_lanes(nestchol_solver *solver, nc_lane *lanes, int count,
+                             nc_cg_limits limits, nc_watch watch);
+
+/* ---- choice.c ---- */
+
+/* Choose a plan for a new matrix, and follow it. */
+nestchol_status nc_choose_plan(nestchol_solver *solver, nc_input *input);
+
+/* Move to a stronger plan and factor by it, if there is one. Then solver->plan.stage rises. */
+nestchol_status nc_escalate(nestchol_solver *solver, const char *cause);
+
+/* The name that reports give a rule. */
+const char *nc_method_name(nc_rule rule);
+
+#endif

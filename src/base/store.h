@@ -1,0 +1,39 @@
+/* Memory of one lifetime that many workers fill: an arena for each, so that there is no lock and
+ * each page is first touched on the NUMA node that uses it. */
+#ifndef NC_BASE_STORE_H
+#define NC_BASE_STORE_H
+
+#include "base/arena.h"
+
+enum { NC_MOST_WORKERS = 256 };
+
+typedef struct nc_store {
+    nc_arena arena[NC_MOST_WORKERS];
+} nc_store;
+
+static inline void nc_store_init(nc_store *store, nc_ledger *ledger)
+{
+    for (int w = 0; w < NC_MOST_WORKERS; w++)
+        store->arena[w] = (nc_arena){.ledger = ledger, .worker = w};
+}
+
+/* The arena of the worker whose scratch this is. */
+static inline nc_arena *nc_store_arena(nc_store *store, const nc_arena *scratch)
+{
+    return &store->arena[scratch->worker];
+}
+
+/* Forget the contents and keep the pages. */
+static inline void nc_store_rewind(nc_store *store)
+{
+    for (int w = 0; w < NC_MOST_WORKERS; w++)
+        nc_arena_rewind(&store->arena[w], (nc_mark){0});
+}
+
+static inline void nc_store_free(nc_store *store)
+{
+    for (int w = 0; w < NC_MOST_WORKERS; w++)
+        nc_arena_free(&store->arena[w]);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* The multilevel factorization of one node, under the rules `drop` and `sample`.
+ *
+ * A level offers each candidate as a pivot. The rule rejects those that would let its estimate of
+ * |L^-1| pass kappa, and they are the next level's candidates. The last few go to the parent. */
+#ifndef NC_FACTOR_LEVELS_H
+#define NC_FACTOR_LEVELS_H
+
+#include "factor/factor.h"
+
+/* What the loop over levels and a rule share. */
+typedef struct nc_elimination {
+    const nc_factor_recipe *recipe;
+    nc_arena *scratch;
+    nc_rows front; /* with both triangles */
+    int32_t own, halo;
+    bool ordered; /* the first level's candidates come in the recipe's order already */
+    uint64_t seed;
+    int32_t *candidate; /* a level leaves those that it rejected */
+    int32_t candidates;
+    nc_rows columns; /* so far, as in nc_factor; `n` counts them */
+    int32_t *pivot;  /* of each column */
+    int64_t capacity;
+    int64_t null_pivots;
+    bool crowded; /* the rule finds that what is left had better be dense */
+    void *state;  /* the rule's own */
+} nc_elimination;
+
+typedef struct nc_fill_rule {
+    nestchol_status (*start)(nc_elimination *e);
+    nestchol_status (*level)(nc_elimination *e, double kappa);
+    /* The Schur complement over `rest`, the halo and then the candidates, with each pair once.
+     * place[i] is where unknown i stands in `rest`. */
+    nestchol_status (*schur)(nc_elimination *e, const int32_t *rest, const int32_t *place,
+                             nc_arena *arena, nc_rows *schur);
+} nc_fill_rule;
+
+extern const nc_fill_rule nc_drop_rule, NC_BUILDS_OF(nc_sample_rule);
+
+static inline bool nc_in_halo(const nc_elimination *e, int32_t i)
+{
+    return i >= e->own && i < e->own + e->halo;
+}
+
+/* Factor a node into `arena`. `front` is NULL for a leaf, and is freed otherwise. A breakdown of
+ * `drop` is NESTCHOL_NOT_POSITIVE_DEFINITE, but proves that only under full compensation. */
+nestchol_status nc_factor_levels(const nc_summand *summand, nc_block *front,
+                                 const nc_factor_recipe *recipe, uint64_t seed, nc_arena *arena,
+                                 nc_arena *scratch, nc_factor *factor, nc_block *schur);
+
+#endif

@@ -1,0 +1,129 @@
+#include "factor/supernodes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* The supernode that is being formed. */
+typedef struct forming {
+    nc_rows a;
+    int32_t own;
+    nc_supernodes found;
+    int32_t *waiting; /* for each column, the last supernode whose first outside row it is */
+    int32_t *stamp;   /* first + 1 for each row in the pattern */
+    int32_t *pattern, *extra;
+    int32_t first, columns, rows, child;
+    double zeros;
+} forming;
+
+static int32_t note_row(const forming *f, int32_t i, int32_t j, int32_t count)
+{
+    const bool fresh = i >= j && f->stamp[i] != f->first + 1;
+    f->extra[count] = i;
+    f->stamp[i] = fresh ? f->first + 1 : f->stamp[i];
+    return count + fresh;
+}
+
+/* List in `extra` the rows of column j that the pattern lacks. */
+static int32_t find_extra_rows(const forming *f, int32_t j)
+{
+    int32_t count = note_row(f, j, j, 0);
+    for (int64_t p = f->a.start[j]; p < f->a.start[j + 1]; p++)
+        count = note_row(f, f->a.index[p], j, count);
+    for (int32_t s = f->waiting[j]; s >= 0; s = f->found.node[s].sibling) {
+        const nc_supernode *child = &f->found.node[s];
+        for (int32_t k = child->columns; k < child->rows; k++)
+            count = note_row(f, child->index[k], j, count);
+    }
+    return count;
+}
+
+static bool worth_merging(const forming *f, int32_t extra)
+{
+    const double share = f->columns < 4    ? 0.6
+                         : f->columns < 16 ? 0.3
+                         : f->columns < 48 ? 0.1
+                                           : 0.03;
+    return f->zeros + (double)extra * f->columns <= share * (f->rows + extra) * (f->columns + 1);
+}
+
+static void take_column(forming *f, int32_t j, int32_t extra)
+{
+    memcpy(f->pattern + f->rows, f->extra, (size_t)extra * sizeof *f->extra);
+    f->zeros += (double)extra * f->columns;
+    f->rows += extra;
+    f->columns++;
+    for (int32_t s = f->waiting[j], next; s >= 0; s = next) {
+        next = f->found.node[s].sibling;
+        f->found.node[s].parent = f->found.count;
+        f->found.node[s].sibling = f->child;
+        f->child = s;
+    }
+}
+
+static void sort_pattern(int32_t *index, int32_t n)
+{
+    if (n > 96) {
+        qsort(index, (size_t)n, sizeof *index, nc_compare_int32);
+        return;
+    }
+    for (int32_t p = 1; p < n; p++) {
+        const int32_t i = index[p];
+        int32_t q = p;
+        for (; q > 0 && index[q - 1] > i; q--)
+            index[q] = index[q - 1];
+        index[q] = i;
+    }
+}
+
+static nestchol_status close_supernode(forming *f, nc_arena *arena)
+{
+    sort_pattern(f->pattern, f->rows);
+    nc_supernode *s = &f->found.node[f->found.count];
+    *s = (nc_supernode){f->rows, f->columns, .child = f->child, .sibling = -1, .parent = -1};
+    s->index = NC_COPY(arena, int32_t, f->rows, f->pattern, f->rows);
+    NC_CHECK(arena);
+    if (f->rows > f->columns && s->index[f->columns] < f->own) {
+        s->sibling = f->waiting[s->index[f->columns]];
+        f->waiting[s->index[f->columns]] = f->found.count;
+    }
+    f->found.count++;
+    f->found.entries += (double)f->rows * f->columns;
+    f->found.flops += nc_front_flops(f->rows, f->columns);
+    f->first += f->columns;
+    f->columns = f->rows = 0;
+    f->child = -1;
+    f->zeros = 0;
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_find_supernodes(const nc_summand *summand, nc_arena *arena, nc_arena *scratch,
+                                   nc_supernodes *supernodes)
+{
+    const int32_t n = nc_summand_size(summand);
+    forming f = {.own = summand->own, .child = -1};
+    f.found.node = NC_NEW(scratch, nc_supernode, f.own);
+    f.waiting = NC_NEW(scratch, int32_t, f.own);
+    f.stamp = NC_ZEROS(scratch, int32_t, n);
+    f.pattern = NC_NEW(scratch, int32_t, n);
+    f.extra = NC_NEW(scratch, int32_t, n + 1);
+    NC_TRY(nc_unpack_rows(&summand->matrix, n, scratch, &f.a));
+    memset(f.waiting, -1, (size_t)f.own * sizeof *f.waiting);
+    for (int32_t j = 0; j < f.own; j++) {
+        const bool parent = f.stamp[j] == f.first + 1;
+        int32_t extra = parent ? find_extra_rows(&f, j) : 0;
+        if (!parent || (extra > 0 && !worth_merging(&f, extra))) {
+            if (f.columns > 0)
+                NC_TRY(close_supernode(&f, arena));
+            extra = find_extra_rows(&f, j);
+        }
+        take_column(&f, j, extra);
+    }
+    if (f.columns > 0)
+        NC_TRY(close_supernode(&f, arena));
+    *supernodes = f.found;
+    supernodes->node = NC_COPY(arena, nc_supernode, f.found.count, f.found.node, f.found.count);
+    NC_CHECK(arena);
+    return NESTCHOL_OK;
+}

@@ -1,0 +1,104 @@
+/* The factorization's task graph. StarPU orders the tasks by their handles, and places them. */
+#include <math.h>
+
+#include "runtime/private.h"
+
+/* A task is as urgent as the path from it to the root is long. */
+static void set_urgencies(const nc_factoring *job, nc_site *site)
+{
+    double longest = 1;
+    for (int32_t t = job->tree->count - 1; t >= 0; t--) {
+        site[t].placement = (nc_placement){t, NC_ANY_WORKER, .leaf = !site[t].child[0]};
+        site[t].placement.urgency = nc_factor_cost(job, &site[t]) +
+                                    (site[t].parent ? site[t].parent->placement.urgency : 0);
+        longest = fmax(longest, site[t].placement.urgency);
+    }
+    for (int32_t t = 0; t < job->tree->count; t++)
+        site[t].placement.urgency /= longest;
+}
+
+static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summand, nc_store *store,
+                                  nc_arena *arena, nc_dense_front *front)
+{
+    const int32_t pivot_strips = nc_strip_count(summand->own);
+    const int32_t count = pivot_strips + nc_strip_count(summand->halo);
+    front->strips = NC_NEW(arena, nc_strip, count);
+    front->handles = NC_NEW(arena, nc_handle, count);
+    front->uses = NC_NEW(arena, nc_use, count + 8);
+    NC_CHECK(arena);
+    front->store = store;
+    front->pivot_strips = pivot_strips;
+    front->count = count;
+    for (int32_t k = 0; k < count; k++)
+        nc_register(queue, &front->strips[k], sizeof(nc_strip), &front->handles[k]);
+    return NESTCHOL_OK;
+}
+
+/* A right-looking Cholesky factorization by strips. */
+static void submit_front(nc_queue *queue, const nc_site *site, const nc_dense_front *front)
+{
+    nc_submit_open_front(queue, site, front);
+    for (int32_t j = 0; j < front->count; j++)
+        nc_submit_assemble_strip(queue, site, &front->handles[j]);
+    for (int32_t k = 0; k < front->pivot_strips; k++) {
+        nc_submit_factor_strip(queue, site, &front->handles[k]);
+        for (int32_t j = k + 1; j < front->count; j++)
+            nc_submit_update_strip(queue, site, &front->handles[k], &front->handles[j]);
+    }
+    nc_submit_close_front(queue, site, front);
+}
+
+static nestchol_status run_graph(nc_queue *queue, const nc_forest *forest, const nc_factoring *job,
+                                 nc_arena *arena, nc_dense_front *fronts)
+{
+    const nc_rule rule = job->recipe.rule;
+    for (int32_t t = 0; rule == NC_EXACT && t < forest->tree.count; t++)
+        if (!nc_is_leaf(&forest->tree.node[t]))
+            NC_TRY(plan_front(queue, &forest->summands[t], job->store, arena, &fronts[t]));
+    for (int32_t k = 0; k < forest->tree.count; k++) {
+        const int32_t t = forest->sites->order[k];
+        const nc_site *site = &forest->sites->site[t];
+        if (site->child[0] && rule == NC_EXACT) {
+            submit_front(queue, site, &fronts[t]);
+            continue;
+        }
+        if (site->child[0] && rule != NC_DIAGONAL)
+            nc_submit_assemble(queue, job, site);
+        nc_submit_factor(queue, job, site);
+    }
+    return nc_wait(queue);
+}
+
+static void empty_block(nc_block *block)
+{
+    nc_arena_free(&block->arena);
+    *block = (nc_block){.arena = block->arena};
+}
+
+nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_factor_recipe *recipe)
+{
+    NC_TRY(nc_open_sites(team, forest));
+    nc_sites *sites = forest->sites;
+    nc_arena arena = {.ledger = forest->ledger};
+    nc_dense_front *fronts = NC_ZEROS(&arena, nc_dense_front, forest->tree.count);
+    nestchol_status status = NESTCHOL_OUT_OF_MEMORY;
+    if (fronts) {
+        const nc_factoring job = {*recipe, &forest->tree, forest->supernodes,
+                                  &forest->factor_store};
+        nc_store_rewind(&forest->factor_store);
+        nc_store_rewind(&forest->vector_store);
+        set_urgencies(&job, sites->site);
+        nc_blas_hold();
+        status = run_graph(&team->queue, forest, &job, &arena, fronts);
+        nc_blas_release();
+    }
+    for (int32_t t = 0; fronts && t < forest->tree.count; t++) {
+        for (int32_t k = 0; k < fronts[t].count; k++)
+            nc_unregister(&fronts[t].handles[k]);
+        empty_block(&sites->fronts[t]);
+        empty_block(&sites->schurs[t]);
+        sites->vectors[t] = (nc_vectors){&forest->summands[t], .factor = &forest->factors[t]};
+    }
+    nc_arena_free(&arena);
+    return status;
+}

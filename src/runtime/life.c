@@ -1,0 +1,213 @@
+#include "runtime/life.h"
+
+#include <cblas.h>
+#include <ftw.h>
+#include <hwloc.h>
+#include <pthread.h>
+#include <starpu.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+static struct {
+    pthread_mutex_t lock;
+    int users, awake;
+    bool ours, orphan, watching_forks;
+    int unused_cores;
+    int blas_users, blas_threads;
+} runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+}
+
+static void after_fork(void)
+{
+    pthread_mutex_unlock(&runtime.lock);
+}
+
+static void in_child(void)
+{
+    runtime.orphan |= runtime.users > 0;
+    after_fork();
+}
+
+bool nc_runtime_is_orphan(void)
+{
+    return runtime.orphan;
+}
+
+static nestchol_status refuse_orphan(void)
+{
+    return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
+                   "StarPU was running when this process was forked, and its workers were left "
+                   "behind; fork before the first solver, or after the last is destroyed");
+}
+
+/* StarPU aborts on a count that it cannot read. */
+static nestchol_status check_environment(void)
+{
+    static const char *const counts[] = {"STARPU_NCPU", "STARPU_NCPUS", "STARPU_RESERVE_NCPU"};
+    for (size_t k = 0; k < sizeof counts / sizeof *counts; k++) {
+        const char *text = getenv(counts[k]);
+        if (text && (text[strspn(text, "0123456789")] || strlen(text) > 6))
+            return NC_FAIL(NESTCHOL_BAD_INPUT, "%s is \"%.40s\", which is not a count", counts[k],
+                           text);
+    }
+    return NESTCHOL_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+/* StarPU takes these settings from the environment alone, so they are lent to it for the length
+ * of the call. It aborts without a writable folder, although our cost models keep no files. */
+static int init_with_defaults(struct starpu_conf *conf, const char *folder)
+{
+    const char *const defaults[][2] = {{"STARPU_SILENT", "1"},
+                                       {"STARPU_WORKERS_GETBIND", "1"},
+                                       {"STARPU_FXT_TRACE", "0"},
+                                       {"STARPU_PERF_MODEL_DIR", folder}};
+    enum { COUNT = sizeof defaults / sizeof *defaults };
+    bool lent[COUNT];
+    for (int k = 0; k < COUNT; k++)
+        lent[k] = !getenv(defaults[k][0]) && setenv(defaults[k][0], defaults[k][1], 0) == 0;
+    const int error = starpu_init(conf);
+    for (int k = 0; k < COUNT; k++)
+        if (lent[k])
+            unsetenv(defaults[k][0]);
+    return error;
+}
+
+static nestchol_status start_starpu(int workers)
+{
+    NC_TRY(check_environment());
+    char folder[4096];
+    const char *temporary = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/nestchol-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(folder))
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
+                       "StarPU needs a writable folder, and %s cannot be made; set TMPDIR", folder);
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    conf.ncuda = conf.nopencl = 0;
+    conf.catch_signals = 0;
+    const bool limited = workers > 0 || conf.ncpus >= 0;
+    if (workers > 0) {
+        conf.ncpus = NC_MIN(workers, STARPU_MAXCPUS);
+        conf.precedence_over_environment_variables = 1;
+    }
+    const int wanted = workers > 0 ? workers : conf.ncpus;
+    const int error = init_with_defaults(&conf, folder);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (error)
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU did not start: %s", strerror(-error));
+    const int cores = hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_CORE);
+    runtime.unused_cores = NC_MAX(0, (limited ? NC_MIN(wanted, cores) : cores) - STARPU_MAXCPUS);
+    starpu_pause();
+    return NESTCHOL_OK;
+}
+
+static void leave_starpu(void)
+{
+    if (runtime.ours)
+        starpu_resume();
+    starpu_shutdown();
+}
+
+static nestchol_status join_starpu(int workers)
+{
+    if (!runtime.watching_forks && pthread_atfork(before_fork, after_fork, in_child))
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for a fork handler");
+    runtime.watching_forks = true;
+    runtime.ours = !starpu_is_initialized();
+    runtime.unused_cores = 0;
+    if (runtime.ours)
+        NC_TRY(start_starpu(workers));
+    else if (starpu_init(NULL)) /* counted, so that the host's shutdown cannot overtake us */
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "the host's StarPU could not be joined");
+    if (starpu_cpu_worker_get_count() > 0)
+        return NESTCHOL_OK;
+    leave_starpu();
+    return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU has no CPU worker");
+}
+
+static nestchol_status attach(int workers, nc_runtime_facts *facts)
+{
+    if (runtime.orphan)
+        return refuse_orphan();
+    if (runtime.users == 0)
+        NC_TRY(join_starpu(workers));
+    runtime.users++;
+    int ids[STARPU_NMAXWORKERS];
+    const int count =
+        (int)starpu_worker_get_ids_by_type(STARPU_CPU_WORKER, ids, STARPU_NMAXWORKERS);
+    facts->workers = NC_MIN(count, NC_MOST_WORKERS);
+    memcpy(facts->worker_id, ids, (size_t)facts->workers * sizeof *ids);
+    facts->unused_cores = runtime.unused_cores;
+    const struct starpu_sched_policy *policy = starpu_sched_ctx_get_sched_policy(0);
+    facts->scheduler = policy && policy->policy_name ? policy->policy_name : "unnamed";
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_runtime_attach(int workers, nc_runtime_facts *facts)
+{
+    pthread_mutex_lock(&runtime.lock);
+    const nestchol_status status = attach(workers, facts);
+    pthread_mutex_unlock(&runtime.lock);
+    return status;
+}
+
+void nc_runtime_detach(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+    if (--runtime.users == 0 && !runtime.orphan)
+        leave_starpu();
+    pthread_mutex_unlock(&runtime.lock);
+}
+
+nestchol_status nc_runtime_wake(void)
+{
+    if (runtime.orphan)
+        return refuse_orphan();
+    pthread_mutex_lock(&runtime.lock);
+    if (runtime.awake++ == 0 && runtime.ours)
+        starpu_resume();
+    pthread_mutex_unlock(&runtime.lock);
+    return NESTCHOL_OK;
+}
+
+void nc_runtime_rest(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+    if (--runtime.awake == 0 && runtime.ours)
+        starpu_pause();
+    pthread_mutex_unlock(&runtime.lock);
+}
+
+void nc_blas_hold(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+    if (runtime.blas_users++ == 0) {
+        runtime.blas_threads = openblas_get_num_threads();
+        openblas_set_num_threads(1);
+    }
+    pthread_mutex_unlock(&runtime.lock);
+}
+
+void nc_blas_release(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+    if (--runtime.blas_users == 0)
+        openblas_set_num_threads(runtime.blas_threads);
+    pthread_mutex_unlock(&runtime.lock);
+}

@@ -1,0 +1,32 @@
+/* StarPU's life cycle, shared by all solvers in the process.
+ *
+ * The first to attach starts StarPU, and the last to detach stops it. Between calls its workers
+ * are paused, since they spin when idle. A StarPU that the host started is used as it is. */
+#ifndef NC_RUNTIME_LIFE_H
+#define NC_RUNTIME_LIFE_H
+
+#include "base/store.h"
+
+typedef struct nc_runtime_facts {
+    int workers;
+    int worker_id[NC_MOST_WORKERS];
+    int unused_cores;
+    const char *scheduler;
+} nc_runtime_facts;
+
+/* `workers` counts only if this call starts StarPU; 0 leaves it to StarPU. */
+nestchol_status nc_runtime_attach(int workers, nc_runtime_facts *facts);
+void nc_runtime_detach(void);
+
+/* Bracket each use of an attached runtime. */
+nestchol_status nc_runtime_wake(void);
+void nc_runtime_rest(void);
+
+/* Whether this process was forked from one in which StarPU ran, and so has none of its threads. */
+bool nc_runtime_is_orphan(void);
+
+/* Bracket each use of the BLAS, which must not start threads of its own inside a task. */
+void nc_blas_hold(void);
+void nc_blas_release(void);
+
+#endif

@@ -1,0 +1,80 @@
+/* The scalar side of preconditioned conjugate gradients, for up to NC_LANES right-hand sides.
+ *
+ * The vector work goes in rounds, each a pass or two over the tree. After a round nc_cg_decide
+ * reads its sums and names the next one. Since r^T M^-1 r falls out of the forward sweep, an
+ * iteration needs just one pass down and one pass up. */
+#ifndef NC_SOLVE_CG_H
+#define NC_SOLVE_CG_H
+
+#include "solve/kernels.h"
+
+typedef enum nc_round {
+    NC_START,   /* load b and the guess; r = b - A x; forward sweep */
+    NC_ITERATE, /* backward sweep; x += alpha p; p = z + beta p; q = A p; nc_cg_step;
+                   r -= alpha q; forward sweep */
+    NC_VERIFY,  /* x += alpha p; r = b - A x */
+    NC_RESUME,  /* store the improved x; forward sweep */
+    NC_FINISH,  /* store the improved x */
+    NC_DONE
+} nc_round;
+
+typedef enum nc_stop { NC_STOP_RESIDUAL, NC_STOP_ENERGY } nc_stop;
+
+typedef struct nc_cg_limits {
+    nc_stop stop;
+    int64_t max_iterations;
+    double patience; /* give up once this many more iterations seem needed; 0 for never */
+} nc_cg_limits;
+
+enum { NC_ENERGY_DELAY = 4, NC_HISTORY = 4096 };
+
+/* One right-hand side. The vectors hold b times `multiplier`, which brings its entries near 1. */
+typedef struct nc_lane {
+    const double *b, *guess; /* in A's numbering; either may be NULL for zeros */
+    double *x;
+    double multiplier, tol;
+
+    nestchol_status status; /* once it is `finished` */
+    bool finished;
+    bool running;  /* it takes steps; otherwise it waits for the next verification */
+    bool improved; /* x is the best so far, and is to be stored */
+    bool stored;
+    bool too_slow, broken;
+    int64_t iterations;
+    double residual; /* the best true one, relative to b */
+
+    double b_norm, b_scaled_norm;
+    double rz, least_rz;
+    double distance;       /* of the residual from its goal, as a ratio */
+    double start_distance; /* when the recurrence last started */
+    double best_distance;  /* at a verification */
+    double least_distance, checked_distance;
+    int64_t checked_at;
+    int stalls;
+    double energy[NC_ENERGY_DELAY], total_energy;
+} nc_lane;
+
+typedef struct nc_cg {
+    nc_round round;
+    int width;
+    const nc_kernels *kernels;
+    nc_cg_limits limits;
+    double matrix_multiplier;
+    bool guessed;
+    double alpha[NC_LANES], beta[NC_LANES];
+    nc_lane lane[NC_LANES];
+    int64_t iterations;
+    double residual; /* the recurrence's, and the largest */
+    double *history; /* of that, for the first NC_HISTORY iterations */
+} nc_cg;
+
+/* Choose alpha from the sums over all summands. */
+void nc_cg_step(nc_cg *cg, const nc_curvature *sums);
+
+/* End a round. `b_sums` are those of b alone, which NC_START gives. */
+void nc_cg_decide(nc_cg *cg, const nc_sums *sums, const nc_sums *b_sums);
+
+/* Between rounds: halt the lanes that still run. */
+void nc_cg_cancel(nc_cg *cg);
+
+#endif

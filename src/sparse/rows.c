@@ -1,0 +1,124 @@
+#include "sparse/rows.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+nestchol_status nc_rows_create(int32_t n, int64_t entries, nc_arena *arena, nc_rows *rows)
+{
+    rows->n = n;
+    rows->start = NC_NEW(arena, int64_t, (int64_t)n + 1);
+    rows->diagonal = NC_NEW(arena, double, n);
+    rows->index = NC_NEW(arena, int32_t, entries);
+    rows->value = NC_NEW(arena, double, entries);
+    NC_CHECK(arena);
+    rows->start[0] = 0;
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_rows_reserve(nc_rows *rows, int64_t used, int64_t more, int64_t *capacity,
+                                nc_arena *arena)
+{
+    if (used + more <= *capacity)
+        return NESTCHOL_OK;
+    *capacity = 2 * (used + more);
+    rows->index = NC_COPY(arena, int32_t, *capacity, rows->index, used);
+    rows->value = NC_COPY(arena, double, *capacity, rows->value, used);
+    NC_CHECK(arena);
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_rows_permute(const nc_rows *rows, const int32_t *order, nc_arena *arena,
+                                nc_rows *out)
+{
+    int32_t *place = NC_NEW(arena, int32_t, rows->n);
+    NC_TRY(nc_rows_create(rows->n, rows->start[rows->n], arena, out));
+    for (int32_t k = 0; k < rows->n; k++)
+        place[order[k]] = k;
+    int64_t q = 0;
+    for (int32_t k = 0; k < rows->n; k++) {
+        const int32_t i = order[k];
+        for (int64_t p = rows->start[i]; p < rows->start[i + 1]; p++, q++) {
+            out->index[q] = place[rows->index[p]];
+            out->value[q] = rows->value[p];
+        }
+        out->start[k + 1] = q;
+        out->diagonal[k] = rows->diagonal[i];
+    }
+    return NESTCHOL_OK;
+}
+
+static int32_t place_of(const nc_term *term, int32_t i)
+{
+    return term->place ? term->place[i] : i;
+}
+
+static void count_term(const nc_term *term, int64_t *count)
+{
+    const nc_rows *rows = term->rows;
+    for (int32_t i = 0; i < rows->n; i++)
+        count[place_of(term, i)] += nc_row_length(rows, i);
+    for (int64_t p = 0; term->half && p < rows->start[rows->n]; p++)
+        count[place_of(term, rows->index[p])]++;
+}
+
+static void add_term(const nc_term *term, int64_t *end, const nc_rows *sum)
+{
+    const nc_rows *rows = term->rows;
+    for (int32_t k = 0; k < rows->n; k++) {
+        const int32_t i = place_of(term, k);
+        sum->diagonal[i] += rows->diagonal[k];
+        for (int64_t p = rows->start[k]; p < rows->start[k + 1]; p++) {
+            const int32_t j = place_of(term, rows->index[p]);
+            sum->index[end[i]] = j;
+            sum->value[end[i]++] = rows->value[p];
+            if (term->half) {
+                sum->index[end[j]] = i;
+                sum->value[end[j]++] = rows->value[p];
+            }
+        }
+    }
+}
+
+/* slot[j] is where column j last went, so it is in this row if it is past the row's start. */
+static void merge_duplicates(const nc_rows *sum, const int64_t *end, int64_t *slot)
+{
+    memset(slot, -1, (size_t)sum->n * sizeof *slot);
+    int64_t q = 0;
+    for (int32_t i = 0; i < sum->n; i++) {
+        const int64_t from = sum->start[i], first = q;
+        sum->start[i] = first;
+        for (int64_t p = from; p < end[i]; p++) {
+            const int32_t j = sum->index[p];
+            const double value = sum->value[p];
+            const bool fresh = slot[j] < first;
+            const int64_t at = fresh ? q : slot[j];
+            sum->index[q] = j;
+            sum->value[q] = 0;
+            sum->value[at] += value;
+            slot[j] = at;
+            q += fresh;
+        }
+    }
+    sum->start[sum->n] = q;
+}
+
+nestchol_status nc_rows_sum(int32_t n, const nc_term *terms, int count, nc_arena *arena,
+                            nc_rows *sum)
+{
+    int64_t entries = 0;
+    for (int t = 0; t < count; t++)
+        entries += terms[t].rows->start[terms[t].rows->n] * (terms[t].half ? 2 : 1);
+    int64_t *end = NC_NEW(arena, int64_t, n), *slot = NC_NEW(arena, int64_t, n);
+    NC_TRY(nc_rows_create(n, entries, arena, sum));
+    memset(sum->start, 0, ((size_t)n + 1) * sizeof *sum->start);
+    memset(sum->diagonal, 0, (size_t)n * sizeof *sum->diagonal);
+    for (int t = 0; t < count; t++)
+        count_term(&terms[t], sum->start + 1);
+    nc_accumulate(sum->start, n);
+    memcpy(end, sum->start, (size_t)n * sizeof *end);
+    for (int t = 0; t < count; t++)
+        add_term(&terms[t], end, sum);
+    merge_duplicates(sum, end, slot);
+    return NESTCHOL_OK;
+}

@@ -1,0 +1,271 @@
+#include "sparse/slices.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/isa.h"
+#include "base/numbers.h"
+
+/* Lines are sorted by length within windows, which keeps neighbours in the cache together. */
+enum { ROW_WINDOW = 256, COLUMN_WINDOW = 8192, LENGTH_CLASSES = 128 };
+
+/* What a slice costs beside its steps, in steps. */
+enum { SLICE_COST = 2 };
+
+typedef struct packing {
+    const nc_rows *lines;
+    const int32_t *pivot; /* NULL if line k has pivot k */
+    int32_t size;
+    int32_t *wave;  /* lines of one wave are independent */
+    int32_t *order; /* the lines, as they will be stored */
+    int32_t *taken; /* how many of them each slice takes */
+} packing;
+
+/* Give lines first..end-1 the earliest waves from `floor` on that their dependencies allow.
+ * ready[i] is the first wave in which unknown i is final. Returns the next free wave. */
+static int32_t assign_waves(const packing *job, int32_t first, int32_t end, int32_t floor,
+                            int32_t *ready)
+{
+    const nc_rows lines = *job->lines;
+    int32_t past = floor;
+    for (int32_t k = first; k < end; k++) {
+        const int32_t next = NC_MAX(ready[job->pivot[k]], floor) + 1;
+        job->wave[k] = next - 1;
+        past = NC_MAX(past, next);
+        for (int64_t p = lines.start[k]; p < lines.start[k + 1]; p++)
+            ready[lines.index[p]] = NC_MAX(ready[lines.index[p]], next);
+    }
+    return past;
+}
+
+static int32_t length_class(const nc_rows *lines, int32_t k)
+{
+    const int64_t length = nc_row_length(lines, k), half = LENGTH_CLASSES / 2;
+    const int64_t class = length < half ? length : half + (length - half) / 8;
+    return LENGTH_CLASSES - 1 - (int32_t)NC_MIN(class, LENGTH_CLASSES - 1);
+}
+
+/* Two counting sorts put a window in order of wave, and within a wave longest first. */
+static void sort_window(const packing *job, int32_t first, int32_t end, int32_t floor, int32_t past,
+                        int32_t *by_length, int32_t *wave_start)
+{
+    int32_t class_start[LENGTH_CLASSES + 1] = {0};
+    memset(wave_start, 0, (size_t)(past - floor + 1) * sizeof *wave_start);
+    for (int32_t k = first; k < end; k++) {
+        class_start[length_class(job->lines, k) + 1]++;
+        wave_start[job->wave[k] - floor + 1]++;
+    }
+    for (int32_t c = 0; c < LENGTH_CLASSES; c++)
+        class_start[c + 1] += class_start[c];
+    for (int32_t w = 0; w < past - floor; w++)
+        wave_start[w + 1] += wave_start[w];
+    for (int32_t k = first; k < end; k++)
+        by_length[class_start[length_class(job->lines, k)]++] = k;
+    for (int32_t t = 0; t < end - first; t++)
+        job->order[first + wave_start[job->wave[by_length[t]] - floor]++] = by_length[t];
+}
+
+static nestchol_status order_lines(const packing *job, nc_arena *scratch)
+{
+    const int32_t window = job->pivot ? COLUMN_WINDOW : ROW_WINDOW,
+                  n = job->lines->n;
+    int32_t *by_length = NC_NEW(scratch, int32_t, window);
+    int32_t *wave_start = NC_NEW(scratch, int32_t, window + 1);
+    int32_t *ready = NC_ZEROS(scratch, int32_t, job->pivot ? job->size : 0);
+    NC_CHECK(scratch);
+    for (int32_t first = 0, floor = 0; first < n; first += window) {
+        const int32_t end = NC_MIN(first + window, n);
+        const int32_t past = job->pivot ? assign_waves(job, first, end, floor, ready) : 1;
+        sort_window(job, first, end, floor, past, by_length, wave_start);
+        floor = job->pivot ? past : 0;
+    }
+    return NESTCHOL_OK;
+}
+
+/* Cut the ordered lines into slices. Lines go side by side unless they are cheaper one by one. */
+static void cut_slices(const packing *job, nc_slices *slices, int32_t *steps)
+{
+    const int32_t n = job->lines->n;
+    for (int32_t t = 0; t < n; t += job->taken[slices->count++]) {
+        const int32_t wave = job->wave[job->order[t]];
+        const int64_t head = nc_row_length(job->lines, job->order[t]);
+        int64_t longest = 0, apart = 0;
+        int32_t count = 0;
+        for (; count < NC_LANES && t + count < n; count++) {
+            const int32_t k = job->order[t + count];
+            const int64_t length = nc_row_length(job->lines, k);
+            if (job->wave[k] != wave || length > 2 * head + NC_LANES)
+                break;
+            longest = NC_MAX(longest, length);
+            apart += (length + NC_LANES - 1) / NC_LANES + SLICE_COST;
+        }
+        const bool lone = head > 0 && longest + SLICE_COST > apart;
+        job->taken[slices->count] = lone ? 1 : count;
+        steps[slices->count] = (int32_t)(lone ? -((head + NC_LANES - 1) / NC_LANES) : longest);
+        slices->total_steps += abs(steps[slices->count]);
+    }
+}
+
+NC_INLINE void put_index(void *index, bool wide, int64_t at, int32_t i)
+{
+    if (wide)
+        ((int32_t *)index)[at] = i;
+    else
+        ((uint16_t *)index)[at] = (uint16_t)i;
+}
+
+NC_INLINE void put_value(void *value, bool wide, int64_t at, double v)
+{
+    if (wide)
+        ((double *)value)[at] = v;
+    else
+        ((float *)value)[at] = (float)v;
+}
+
+NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wide_index,
+                           bool wide_value)
+{
+    const nc_rows lines = *job->lines;
+    void *const index = slices->index, *const value = slices->value;
+    const int32_t *line = job->order;
+    int64_t at = 0; /* in the values; the indices are ahead by the pivots so far */
+    for (int64_t s = 0; s < slices->count; line += job->taken[s++]) {
+        const bool lone = slices->steps[s] < 0;
+        const int64_t room = (int64_t)abs(slices->steps[s]) * NC_LANES, ahead = (s + 1) * NC_LANES;
+        int32_t pivot[NC_LANES];
+        for (int lane = 0; lane < NC_LANES; lane++) {
+            const int32_t k = lane < job->taken[s] ? line[lane] : -1;
+            pivot[lane] = k < 0 ? job->size + lane : job->pivot ? job->pivot[k] : k;
+            slices->diagonal[s * NC_LANES + lane] = k < 0 ? 0 : lines.diagonal[k];
+        }
+        for (int64_t q = -NC_LANES; q < room; q += NC_LANES)
+            for (int lane = 0; lane < NC_LANES; lane++)
+                put_index(index, wide_index, ahead + at + q + lane, pivot[lane]);
+        for (int64_t q = 0; q < room; q++)
+            put_value(value, wide_value, at + q, 0);
+        for (int lane = 0; lane < job->taken[s]; lane++) {
+            const int64_t end = lines.start[line[lane] + 1], stride = lone ? 1 : NC_LANES;
+            for (int64_t p = lines.start[line[lane]], q = at + lane; p < end; p++, q += stride) {
+                put_index(index, wide_index, ahead + q, lines.index[p]);
+                put_value(value, wide_value, q, lines.value[p]);
+            }
+        }
+        at += room;
+    }
+}
+
+static size_t index_size(const nc_slices *slices)
+{
+    return slices->wide_index ? sizeof(int32_t) : sizeof(uint16_t);
+}
+
+static size_t value_size(const nc_slices *slices)
+{
+    return slices->wide_value ? sizeof(double) : sizeof(float);
+}
+
+static nestchol_status pack(packing job, bool wide_value, nc_arena *arena, nc_arena *scratch,
+                            nc_slices *slices)
+{
+    const int32_t n = job.lines->n;
+    job.wave = NC_ZEROS(scratch, int32_t, n);
+    job.order = NC_NEW(scratch, int32_t, n);
+    job.taken = NC_NEW(scratch, int32_t, n);
+    int32_t *steps = NC_NEW(scratch, int32_t, n);
+    NC_TRY(order_lines(&job, scratch));
+    *slices = (nc_slices){.entries = job.lines->start[n],
+                          .wide_index = job.size + NC_LANES > UINT16_MAX,
+                          .wide_value = wide_value};
+    cut_slices(&job, slices, steps);
+    const int64_t lanes = slices->count * NC_LANES, room = slices->total_steps * NC_LANES;
+    slices->steps = NC_COPY(arena, int32_t, slices->count, steps, slices->count);
+    slices->diagonal = NC_NEW(arena, double, lanes);
+    slices->index = nc_allocate(arena, lanes + room, index_size(slices));
+    slices->value = nc_allocate(arena, room, value_size(slices));
+    NC_CHECK(arena);
+    if (slices->wide_index && wide_value)
+        fill_slices(&job, slices, true, true);
+    else if (slices->wide_index)
+        fill_slices(&job, slices, true, false);
+    else if (wide_value)
+        fill_slices(&job, slices, false, true);
+    else
+        fill_slices(&job, slices, false, false);
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_pack_rows(const nc_rows *rows, nc_arena *arena, nc_arena *scratch,
+                             nc_slices *slices)
+{
+    int64_t p = 0;
+    while (p < rows->start[rows->n] && (double)(float)rows->value[p] == rows->value[p])
+        p++;
+    return pack((packing){.lines = rows, .size = rows->n}, p < rows->start[rows->n], arena, scratch,
+                slices);
+}
+
+nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, int32_t size,
+                                bool wide_value, nc_arena *arena, nc_arena *scratch,
+                                nc_slices *slices)
+{
+    return pack((packing){.lines = columns, .pivot = pivot, .size = size}, wide_value, arena,
+                scratch, slices);
+}
+
+static int32_t index_at(const nc_slices *slices, int64_t at)
+{
+    return slices->wide_index ? ((const int32_t *)slices->index)[at]
+                              : ((const uint16_t *)slices->index)[at];
+}
+
+static double value_at(const nc_slices *slices, int64_t at)
+{
+    return slices->wide_value ? ((const double *)slices->value)[at]
+                              : ((const float *)slices->value)[at];
+}
+
+/* Visit each line: first to find its length, and again to copy it. */
+NC_INLINE void unpack_lines(nc_slices slices, nc_rows rows, bool copy)
+{
+    for (int64_t s = 0, at = 0; s < slices.count;
+         at += (int64_t)abs(slices.steps[s++]) * NC_LANES) {
+        const bool lone = slices.steps[s] < 0;
+        const int64_t ahead = (s + 1) * NC_LANES, stride = lone ? 1 : NC_LANES;
+        for (int lane = 0; lane < NC_LANES; lane++) {
+            const int32_t i = index_at(&slices, ahead + at + lane - NC_LANES);
+            if (i >= rows.n)
+                break;
+            if (copy) {
+                rows.diagonal[i] = slices.diagonal[s * NC_LANES + lane];
+                for (int64_t p = rows.start[i], q = at + lane; p < rows.start[i + 1];
+                     p++, q += stride) {
+                    rows.index[p] = index_at(&slices, ahead + q);
+                    rows.value[p] = value_at(&slices, q);
+                }
+                continue;
+            }
+            int64_t length = lone ? -(int64_t)slices.steps[s] * NC_LANES : slices.steps[s];
+            for (; length > 0; length--) {
+                const int32_t last = index_at(&slices, ahead + at + lane + (length - 1) * stride);
+                if (last != i && last < rows.n)
+                    break;
+            }
+            rows.start[i + 1] = length;
+        }
+    }
+}
+
+nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows)
+{
+    NC_TRY(nc_rows_create(n, slices->entries, arena, rows));
+    unpack_lines(*slices, *rows, false);
+    nc_accumulate(rows->start, n);
+    unpack_lines(*slices, *rows, true);
+    return NESTCHOL_OK;
+}
+
+int64_t nc_slices_bytes(const nc_slices *slices)
+{
+    return NC_LANES * (slices->count * (int64_t)(sizeof(double) + index_size(slices)) +
+                       slices->total_steps * (int64_t)(index_size(slices) + value_size(slices)));
+}

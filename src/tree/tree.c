@@ -1,0 +1,126 @@
+#include "tree/tree.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "tree/cluster.h"
+#include "tree/dissect.h"
+
+typedef struct builder {
+    const nc_csr *a;
+    nc_tree *tree;
+    int32_t *owner;          /* the node of each unknown */
+    const int32_t *cluster;  /* of each unknown */
+    const int32_t *leaf;     /* of each cluster, with leaf[NC_HUB] = -1 */
+    const int32_t *sequence; /* the order that unknowns keep within a node; NULL for A's */
+    int32_t *next;           /* for each band and node, a count and then a position */
+} builder;
+
+/* Turn the cut between clusters into vertex separators: of each cut edge, the end in the earlier
+ * leaf rises to the node where the two leaves meet. */
+static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
+{
+    (void)scratch;
+    const builder *job = context;
+    const nc_csr a = *job->a;
+    const nc_range rows = nc_csr_band(&a, band);
+    const int32_t *cluster = job->cluster, *leaf = job->leaf;
+    for (int32_t i = rows.first; i < rows.end; i++) {
+        int32_t node = cluster[i] == NC_HUB ? job->tree->count - 1 : leaf[cluster[i]], last = 0;
+        for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
+            last = NC_MAX(last, leaf[cluster[a.index[p]]]);
+        while (node < last)
+            node = job->tree->node[node].parent;
+        job->owner[i] = node;
+    }
+    return NESTCHOL_OK;
+}
+
+/* Enough clusters to balance the leaves, and few enough that SCOTCH takes next to no time. */
+static int32_t cluster_size(int32_t n, const nc_splitting *splitting)
+{
+    const double leaves = splitting->leaves ? splitting->leaves : 2 * splitting->split;
+    return (int32_t)fmax(1, fmin(512, n / fmax(512, 32 * leaves)));
+}
+
+static nestchol_status dissect_clusters(const nc_parallel *parallel, builder *job,
+                                        nc_splitting splitting, nc_arena *arena, nc_arena *scratch)
+{
+    const nc_csr *a = job->a;
+    nc_clusters clusters;
+    if (splitting.part) {
+        NC_TRY(nc_adopt_clusters(a->n, splitting.part, scratch, &clusters));
+        splitting.leaves = clusters.count;
+    } else {
+        NC_TRY(nc_grow_clusters(parallel, a, cluster_size(a->n, &splitting), scratch, &clusters));
+    }
+    nc_csr graph;
+    int64_t *weight;
+    int32_t *leaf = NC_NEW(scratch, int32_t, clusters.count + 1);
+    NC_TRY(nc_cluster_graph(parallel, a, &clusters, scratch, &graph, &weight));
+    *leaf++ = -1;
+    NC_TRY(nc_dissect(parallel, &graph, weight, &splitting, arena, scratch, job->tree, leaf));
+    job->cluster = clusters.of;
+    job->leaf = leaf;
+    job->sequence = 0 ? clusters.member : NULL;
+    return nc_each(parallel, "separate", nc_csr_bands(a), lift_band, job);
+}
+
+/* One pass of a counting sort by owner: it counts until there are positions to fill. */
+static nestchol_status number_band(void *context, int64_t band, nc_arena *scratch)
+{
+    const builder *job = context;
+    const nc_tree tree = *job->tree;
+    const nc_range rows = nc_csr_band(job->a, band);
+    int32_t *shared = job->next + band * tree.count;
+    int32_t *next = NC_COPY(scratch, int32_t, tree.count, shared, tree.count);
+    NC_CHECK(scratch);
+    for (int32_t t = rows.first; t < rows.end; t++) {
+        const int32_t i = job->sequence ? job->sequence[t] : t, at = next[job->owner[i]]++;
+        if (tree.original) {
+            tree.original[at] = i;
+            tree.position[i] = at;
+        }
+    }
+    for (int32_t t = 0; t < tree.count; t++)
+        shared[t] = next[t];
+    return NESTCHOL_OK;
+}
+
+static nestchol_status number_unknowns(const nc_parallel *parallel, builder *job, nc_arena *arena,
+                                       nc_arena *scratch)
+{
+    nc_tree *tree = job->tree;
+    const int bands = nc_csr_bands(job->a);
+    job->next = NC_ZEROS(scratch, int32_t, (int64_t)bands * tree->count);
+    NC_CHECK(scratch);
+    NC_TRY(nc_each(parallel, "number", bands, number_band, job));
+    for (int32_t t = 0, at = 0; t < tree->count; t++) {
+        tree->node[t].first = at;
+        for (int64_t band = 0; band < bands; band++) {
+            const int32_t count = job->next[band * tree->count + t];
+            job->next[band * tree->count + t] = at;
+            at += count;
+        }
+        tree->node[t].own = at - tree->node[t].first;
+    }
+    tree->original = NC_NEW(arena, int32_t, tree->n);
+    tree->position = NC_NEW(arena, int32_t, tree->n);
+    NC_CHECK(arena);
+    return nc_each(parallel, "number", bands, number_band, job);
+}
+
+nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
+                              const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
+                              nc_tree *tree)
+{
+    *tree = (nc_tree){.n = a->n};
+    builder job = {a, tree, .owner = NC_NEW(scratch, int32_t, a->n)};
+    NC_CHECK(scratch);
+    const bool whole = splitting->leaves ? splitting->leaves == 1 : splitting->split <= 1;
+    if (a->n > 1 && (splitting->part || (splitting->clustered && !whole)))
+        NC_TRY(dissect_clusters(parallel, &job, *splitting, arena, scratch));
+    else
+        NC_TRY(nc_dissect(parallel, a, NULL, splitting, arena, scratch, tree, job.owner));
+    return number_unknowns(parallel, &job, arena, scratch);
+}

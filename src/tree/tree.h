@@ -1,0 +1,50 @@
+/* The nested-dissection tree.
+ *
+ * A leaf owns the interior of a subdomain, and an inner node owns a separator, which may be empty.
+ * No entry of A joins two nodes unless one is an ancestor of the other. Nodes are numbered children
+ * first, and each owns a range of positions, so a node's descendants come just before it. */
+#ifndef NC_TREE_TREE_H
+#define NC_TREE_TREE_H
+
+#include "base/parallel.h"
+#include "sparse/csr.h"
+
+typedef struct nc_node {
+    int32_t parent, child[2]; /* -1 for none */
+    int32_t depth, height;    /* steps up to the root, and down to the farthest leaf */
+    int32_t first, own;       /* its positions */
+    uint64_t path;            /* a hash of the turns from the root */
+} nc_node;
+
+typedef struct nc_tree {
+    int32_t n, count;
+    nc_node *node;     /* count; the root is last */
+    int32_t *original; /* the row of A at each position */
+    int32_t *position; /* and the inverse */
+} nc_tree;
+
+static inline bool nc_is_leaf(const nc_node *node)
+{
+    return node->child[0] < 0;
+}
+
+static inline int32_t nc_leaf_count(const nc_tree *tree)
+{
+    return (tree->count + 1) / 2;
+}
+
+/* When to stop splitting: at `leaves` leaves or, if that is 0, when none holds more than
+ * 1/split of the entries. A part that cannot be split stays a leaf. */
+typedef struct nc_splitting {
+    int32_t leaves;
+    double split;
+    bool clustered;
+    const int32_t *part; /* the caller's partition, or NULL; it overrides the rest */
+    uint64_t seed;
+} nc_splitting;
+
+nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
+                              const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
+                              nc_tree *tree);
+
+#endif
