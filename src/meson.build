@@ -4,14 +4,13 @@ library_sources += files(
   'base/arena.c', 'base/parallel.c', 'base/status.c',
   'factor/assemble.c', 'factor/dense.c', 'factor/drop.c', 'factor/exact.c', 'factor/factor.c',
   'factor/levels.c', 'factor/supernodes.c',
-  'runtime/factor_graph.c', 'runtime/forest.c', 'runtime/life.c', 'runtime/solve_graph.c',
-  'runtime/team.c', 'runtime/trace.c',
   'solve/cg.c', 'solve/steps.c',
   'sparse/components.c', 'sparse/import.c', 'sparse/model.c', 'sparse/rows.c', 'sparse/slices.c',
   'sparse/survey.c',
   'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
   'tree/tree.c',
 )
+subdir('runtime')
 
 # The vector kernels, once for each instruction set that base/isa.h names. Their sums may be
 # reordered, which the compiler does the same way in every run.
