@@ -19,3 +19,7 @@ foreach name, driver : drivers
     'drivers/solver_@0@.c'.format(name), 'drivers/team_@0@.c'.format(driver['team']),
     link_whole: harness, dependencies: driver['needs'] + [jansson, libm])
 endforeach
+
+test('bench', find_program('/usr/bin/python3'), suite: 'bench', timeout: 120,
+  args: [files('tests/test_bench.py'), meson.current_build_dir()],
+  env: {'PYTHONPATH': meson.current_source_dir()})

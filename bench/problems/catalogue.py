@@ -39,7 +39,7 @@ RECIPES = {
     **HELD_OUT,
     "elastic3d-nu49": "elastic3d --poisson 0.49",
     "lap3d-8m": "lap3d 200",
-    "fem3d-5.4m": "fem3d --maxh 0.049 --refinements 3",
+    "fem3d-5.4m": "fem3d --maxh 0.051 --refinements 3",
 }
 
 
