@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <locale.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "io/c_locale.h"
 
 enum { MOST_LINKS = 40, SUFFIX_BYTES = 64 };
 
@@ -18,6 +17,15 @@ typedef struct job {
     nestchol_status (*write)(FILE *, void *context);
     void *context;
 } job;
+
+/* The temporary file that this thread is writing, if any. */
+static _Thread_local const char *volatile unfinished;
+
+void nc_abandon_output(void)
+{
+    if (unfinished)
+        unlink(unfinished);
+}
 
 static nestchol_status failure(const job *out)
 {
@@ -34,7 +42,8 @@ static nestchol_status fill(const job *out, int descriptor)
             close(descriptor);
         return status;
     }
-    const locale_t host = uselocale(nc_c_locale());
+    /* The C locale is a constant of the C library: it is neither allocated nor freed. */
+    const locale_t host = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     const nestchol_status status = out->write(stream, out->context);
     uselocale(host);
     const bool broken = ferror(stream);
@@ -76,8 +85,10 @@ static int open_beside(const char *target, char *name, size_t size)
     static atomic_uint serial;
     int descriptor = -1;
     do {
+        unfinished = NULL;
         snprintf(name, size, "%.*s.nestchol-%ld-%u", (int)folder_length(target), target,
                  (long)getpid(), atomic_fetch_add(&serial, 1));
+        unfinished = name;
         descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor < 0 && errno == EEXIST);
     return descriptor;
@@ -90,15 +101,14 @@ static nestchol_status replace(const job *out, const struct stat *old)
     if (!follow_links(out->path, target) || (old && access(target, W_OK) != 0))
         return failure(out);
     const int descriptor = open_beside(target, temporary, sizeof temporary);
-    if (descriptor < 0)
-        return failure(out);
-    if (old)
+    if (old && descriptor >= 0)
         fchmod(descriptor, old->st_mode & ACCESSPERMS); /* some file systems have no modes */
     nestchol_status status = fill(out, descriptor);
     if (status == NESTCHOL_OK && rename(temporary, target) != 0)
         status = failure(out);
     if (status != NESTCHOL_OK)
-        unlink(temporary);
+        nc_abandon_output();
+    unfinished = NULL;
     return status;
 }
 

@@ -12,4 +12,7 @@
 nestchol_status nc_write_whole(const char *path, nestchol_status (*write)(FILE *, void *context),
                                void *context);
 
+/* Remove the temporary file that this thread is writing. For a handler of a fatal signal. */
+void nc_abandon_output(void);
+
 #endif

@@ -1,0 +1,20 @@
+/* From a file's entries to the arrays that the caller gets. The tables are used up. */
+#ifndef NC_IO_ASSEMBLE_H
+#define NC_IO_ASSEMBLE_H
+
+#include "io/table.h"
+#include "sparse/csr.h"
+
+typedef struct nc_assembly {
+    const nc_parallel *parallel;
+    nc_arena *scratch;
+    nc_arena *result;
+    nc_arena *unsorted; /* holds part of the result only if the file's order left the rows sorted */
+} nc_assembly;
+
+/* `result` and `unsorted` must start empty. */
+nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_csr *a);
+nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
+                                    nestchol_vectors *vectors);
+
+#endif

@@ -1,0 +1,131 @@
+#include "io/input.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/number.h"
+
+enum { BLOCK_BYTES = 1 << 16, PADDING = 1 + NC_READ_AHEAD };
+
+static nestchol_status archive_failure(const nc_input *in)
+{
+    const char *cause = archive_error_string(in->archive);
+    if (archive_errno(in->archive) == ENOMEM)
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory while unpacking");
+    return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is damaged or cut short (%s)",
+                   cause ? cause : "it cannot be unpacked");
+}
+
+/* Not libarchive's whole list, which takes some text for an archive and runs outside programs. */
+static void enable_formats(struct archive *archive)
+{
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_filter_lz4(archive);
+    archive_read_support_filter_compress(archive);
+    archive_read_support_format_tar(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_empty(archive);
+    archive_read_support_format_raw(archive);
+}
+
+nestchol_status nc_input_open(nc_input *in, const char *path, const nc_parallel *parallel,
+                              nc_arena *arena)
+{
+    *in = (nc_input){.parallel = parallel, .arena = arena};
+    in->descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    if (in->descriptor < 0 || fstat(in->descriptor, &file) != 0)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "%s", strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "this is a folder, not a file");
+    in->window = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
+    in->spare = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
+    NC_CHECK(arena);
+    in->archive = archive_read_new();
+    if (!in->archive)
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory while opening");
+    enable_formats(in->archive);
+    if (archive_read_open_fd(in->archive, in->descriptor, BLOCK_BYTES) != ARCHIVE_OK)
+        return archive_failure(in);
+    return NESTCHOL_OK;
+}
+
+void nc_input_close(nc_input *in)
+{
+    archive_read_free(in->archive);
+    if (in->descriptor >= 0)
+        close(in->descriptor);
+}
+
+nestchol_status nc_input_next_file(nc_input *in, bool *found)
+{
+    struct archive_entry *entry = NULL;
+    in->member = NULL;
+    do {
+        const int result = archive_read_next_header(in->archive, &entry);
+        *found = result != ARCHIVE_EOF;
+        if (!*found)
+            return NESTCHOL_OK;
+        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
+            return archive_failure(in);
+    } while (archive_entry_filetype(entry) != AE_IFREG);
+    if (archive_format(in->archive) != ARCHIVE_FORMAT_RAW) {
+        const char *name = archive_entry_pathname(entry); /* NULL if the locale cannot spell it */
+        in->member = name ? name : "?";
+    }
+    in->at = in->end = in->window;
+    in->ended = false;
+    in->line = 1;
+    return nc_input_refill(in);
+}
+
+nestchol_status nc_input_refill(nc_input *in)
+{
+    char *const window = in->spare, *const limit = window + NC_WINDOW_BYTES;
+    in->spare = in->window;
+    in->end = mempcpy(window, in->at, (size_t)(in->end - in->at));
+    in->at = in->window = window;
+    while (in->end < limit && !in->ended) {
+        const la_ssize_t bytes = archive_read_data(in->archive, in->end, (size_t)(limit - in->end));
+        if (bytes < 0)
+            return archive_failure(in);
+        in->end += bytes;
+        in->ended = bytes == 0;
+    }
+    memset(in->end, 0, PADDING);
+    return NESTCHOL_OK;
+}
+
+static bool holds_a_line(const nc_input *in)
+{
+    return memchr(in->at, '\n', (size_t)(in->end - in->at));
+}
+
+nestchol_status nc_input_peek_line(nc_input *in, const char **line)
+{
+    if (!holds_a_line(in))
+        NC_TRY(nc_input_refill(in));
+    if (in->at < in->end && !holds_a_line(in)) {
+        if (!in->ended)
+            return NC_FAIL(NESTCHOL_BAD_INPUT, "line %lld is longer than %d bytes",
+                           (long long)in->line, NC_WINDOW_BYTES);
+        *in->end++ = '\n';
+    }
+    *line = in->at < in->end ? in->at : NULL;
+    return NESTCHOL_OK;
+}
+
+void nc_input_skip_line(nc_input *in)
+{
+    in->at = (char *)rawmemchr(in->at, '\n') + 1;
+    in->line++;
+}
