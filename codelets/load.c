@@ -1,17 +1,75 @@
-/* Prepare a node's vectors for a solve, on the worker that will use them. */
+/* Prepare a node for a solve, on the worker that will run its tasks.
+ *
+ * Its vectors and its sparse factor are first touched by that worker, and so lie on its NUMA node
+ * already. Its summand was built by any worker, and so were the strips of a dense front: their
+ * pages are moved here. */
+#include <hwloc.h>
+
 #include "codelets/codelets.h"
 
-static nestchol_status run(const nc_call *call)
+/* A smaller array shares its pages with others, and stays in the cache anyway. */
+enum { LEAST_MOVED_BYTES = 1 << 15 };
+
+/* Moving pages is advice: where the system refuses it, the sweeps are only slower. */
+static void move_pages(hwloc_const_nodeset_t home, const void *array, size_t bytes)
+{
+    if (bytes < LEAST_MOVED_BYTES)
+        return;
+    hwloc_topology_t topology = starpu_get_hwloc_topology();
+    hwloc_set_area_membind(topology, array, bytes, home, HWLOC_MEMBIND_BIND,
+                           HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_MIGRATE);
+    /* The pages stay, and whoever reuses the addresses is not bound by this. */
+    hwloc_set_area_membind(topology, array, bytes, home, HWLOC_MEMBIND_DEFAULT,
+                           HWLOC_MEMBIND_BYNODESET);
+}
+
+static void move_summand(hwloc_const_nodeset_t home, const nc_summand *summand)
+{
+    const nc_slices *matrix = &summand->matrix;
+    const size_t lines = (size_t)matrix->count * NC_LANES;
+    const size_t entries = (size_t)matrix->total_steps * NC_LANES;
+    move_pages(home, matrix->value,
+               entries * (matrix->wide_value ? sizeof(double) : sizeof(float)));
+    move_pages(home, matrix->index,
+               (lines + entries) * (matrix->wide_index ? sizeof(int32_t) : sizeof(uint16_t)));
+    move_pages(home, matrix->diagonal, lines * sizeof(double));
+    move_pages(home, summand->inverse_diagonal, (size_t)summand->own * sizeof(double));
+}
+
+static nestchol_status load(const nc_call *call)
 {
     nc_store *store = (nc_store *)call->argument;
     return nc_load_step(call->data[0], nc_store_arena(store, call->scratch), call->data[1]);
 }
 
-static nc_codelet codelet = NC_CODELET("load", run);
+static nestchol_status move_and_load(const nc_call *call)
+{
+    const struct hwloc_obj *core = starpu_worker_get_hwloc_obj(starpu_worker_get_id());
+    const nc_factor *factor = call->data[3];
+    if (core) {
+        move_summand(core->nodeset, call->data[2]);
+        for (const nc_panel *p = factor->panels; p < factor->panels + factor->panel_count; p++)
+            move_pages(core->nodeset, p->value,
+                       (size_t)p->rows * (size_t)p->columns * sizeof *p->value);
+    }
+    return load(call);
+}
+
+static nc_codelet in_place = NC_CODELET("load", load), moving = NC_CODELET("move", move_and_load);
+
+/* Pages move once for each factor, when its vectors are allocated, and only to a fixed owner. */
+static bool is_to_move(const nc_queue *queue, const nc_site *site)
+{
+    const nc_vectors *vectors = site->vectors.data;
+    return !queue->direct && site->placement.worker != NC_ANY_WORKER && vectors->width == 0 &&
+           hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_NUMANODE) > 1;
+}
 
 void nc_submit_load(nc_queue *queue, const nc_handle *cg, const nc_site *site, nc_store *store)
 {
-    const nc_use uses[] = {nc_reads(cg), nc_changes(&site->vectors)};
+    const nc_use uses[] = {nc_reads(cg), nc_changes(&site->vectors), nc_reads(&site->summand),
+                           nc_reads(&site->factor)};
     const double cost = nc_pass_cost(cg, 0, nc_summand_at(site)->own);
-    nc_submit(queue, &(nc_task){&codelet, site->placement, cost, uses, 2, .argument = store});
+    nc_submit(queue, &(nc_task){is_to_move(queue, site) ? &moving : &in_place, site->placement,
+                                cost, uses, 4, .argument = store});
 }

@@ -31,10 +31,10 @@ static json_t *worker_table(const nc_team_facts *facts)
     json_t *table = json_array();
     for (int phase = NC_ANALYSING; phase < NC_PHASES; phase++)
         for (int w = 0; w < facts->workers; w++)
-            table =
-                append(table, json_pack("{ss si sf sf}", "phase", nc_phase_names[phase], "worker",
-                                        w, "busy", facts->busy[phase][w], "idle",
-                                        fmax(0, facts->seconds[phase] - facts->busy[phase][w])));
+            table = append(
+                table, json_pack("{ss si si sf sf}", "phase", nc_phase_names[phase], "worker", w,
+                                 "numa_node", facts->numa_node[w], "busy", facts->busy[phase][w],
+                                 "idle", fmax(0, facts->seconds[phase] - facts->busy[phase][w])));
     return table;
 }
 

@@ -141,6 +141,12 @@ static nestchol_status join_starpu(int workers)
     return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU has no CPU worker");
 }
 
+static int numa_node_of(int worker_id)
+{
+    const struct hwloc_obj *core = starpu_worker_get_hwloc_obj(worker_id);
+    return core ? hwloc_bitmap_first(core->nodeset) : -1;
+}
+
 static nestchol_status attach(int workers, nc_runtime_facts *facts)
 {
     if (runtime.orphan)
@@ -152,7 +158,10 @@ static nestchol_status attach(int workers, nc_runtime_facts *facts)
     const int count =
         (int)starpu_worker_get_ids_by_type(STARPU_CPU_WORKER, ids, STARPU_NMAXWORKERS);
     facts->workers = NC_MIN(count, NC_MOST_WORKERS);
-    memcpy(facts->worker_id, ids, (size_t)facts->workers * sizeof *ids);
+    for (int w = 0; w < facts->workers; w++) {
+        facts->worker_id[w] = ids[w];
+        facts->numa_node[w] = numa_node_of(ids[w]);
+    }
     facts->unused_cores = runtime.unused_cores;
     const struct starpu_sched_policy *policy = starpu_sched_ctx_get_sched_policy(0);
     facts->scheduler = policy && policy->policy_name ? policy->policy_name : "unnamed";

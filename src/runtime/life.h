@@ -10,6 +10,7 @@
 typedef struct nc_runtime_facts {
     int workers;
     int worker_id[NC_MOST_WORKERS];
+    int numa_node[NC_MOST_WORKERS]; /* as the system numbers them; -1 for an unbound worker */
     int unused_cores;
     const char *scheduler;
 } nc_runtime_facts;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "runtime/private.h"
+#include "runtime/trace.h"
 
 const char *const nc_phase_names[NC_PHASES] = {"read", "analyse", "factor", "solve"};
 
@@ -45,9 +46,18 @@ static void choose_workers(nc_team *team, int wanted)
     for (int w = 0; w < queue->workers; w++) {
         const int id = queue->worker_id[w] = runtime->worker_id[w];
         queue->worker_mask[id / 32] |= 1U << id % 32;
+        team->facts.numa_node[w] = runtime->numa_node[w];
     }
     team->facts.scheduler = runtime->scheduler;
     team->facts.unused_cores = runtime->unused_cores;
+}
+
+static void set_phase(nc_team *team, nc_phase phase)
+{
+    team->phase = phase;
+    team->queue.phase = nc_phase_names[phase];
+    if (!team->queue.direct)
+        nc_mark_phase(phase);
 }
 
 nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase phase)
@@ -62,6 +72,7 @@ nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase pha
     }
     if (wishes.direct) {
         queue->workers = 1;
+        team->facts.numa_node[0] = -1;
         team->facts.scheduler = "none";
     } else {
         NC_TRY(nc_runtime_wake());
@@ -70,24 +81,28 @@ nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase pha
     queue->direct = wishes.direct;
     queue->recording = wishes.recording && phase != NC_READING;
     team->facts.workers = team->parallel.width = queue->workers;
-    team->phase = phase;
-    queue->phase = nc_phase_names[phase];
     team->since = nc_seconds();
+    set_phase(team, phase);
     return NESTCHOL_OK;
+}
+
+static void book_time(nc_team *team)
+{
+    const double now = nc_seconds();
+    team->facts.seconds[team->phase] += now - team->since;
+    for (int w = 0; w < team->queue.workers; w++) {
+        team->facts.busy[team->phase][w] += team->queue.worker[w].busy;
+        team->queue.worker[w].busy = 0;
+    }
+    team->since = now;
 }
 
 nc_phase nc_team_enter(nc_team *team, nc_phase phase)
 {
     const nc_phase old = team->phase;
-    const double now = nc_seconds();
-    team->facts.seconds[old] += now - team->since;
-    for (int w = 0; w < team->queue.workers; w++) {
-        team->facts.busy[old][w] += team->queue.worker[w].busy;
-        team->queue.worker[w].busy = 0;
-    }
-    team->since = now;
-    team->phase = phase;
-    team->queue.phase = nc_phase_names[phase];
+    book_time(team);
+    if (phase != old)
+        set_phase(team, phase);
     return old;
 }
 
@@ -95,7 +110,7 @@ void nc_team_end(nc_team *team)
 {
     if (!team->queue.direct)
         nc_runtime_rest();
-    nc_team_enter(team, team->phase);
+    book_time(team);
 }
 
 void nc_team_forget(nc_team *team, nc_phase phase)

@@ -19,6 +19,7 @@ typedef struct nc_team_wishes {
 
 typedef struct nc_team_facts {
     int workers, unused_cores;
+    int numa_node[NC_MOST_WORKERS]; /* of each worker, or -1 */
     const char *scheduler;
     double startup_seconds;
     /* Of the latest analysis, factorization and solve: */

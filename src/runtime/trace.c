@@ -7,6 +7,18 @@
 #include "base/numbers.h"
 #include "runtime/private.h"
 
+void nc_mark_phase(nc_phase phase)
+{
+    starpu_fxt_trace_user_event_string(nc_phase_names[phase]);
+}
+
+void nc_mark_iteration(int32_t iteration)
+{
+    char text[32];
+    snprintf(text, sizeof text, "iteration %d", iteration);
+    starpu_fxt_trace_user_event_string(text);
+}
+
 int64_t nc_recorded_tasks(const nc_team *team)
 {
     return team->queue.log.count;

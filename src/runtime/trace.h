@@ -7,6 +7,10 @@
 
 #include "runtime/team.h"
 
+/* Mark the start of a phase or of an iteration in StarPU's own trace, if it is writing one. */
+void nc_mark_phase(nc_phase phase);
+void nc_mark_iteration(int32_t iteration);
+
 int64_t nc_recorded_tasks(const nc_team *team);
 
 /* Write the tasks as a Paje trace, with a row for each worker. */
