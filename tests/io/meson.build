@@ -1,0 +1,25 @@
+# The fuzzers are built by scripts/fuzz, which turns the sanitizers on.
+# A small window puts its edges within reach.
+if cc.get_id() == 'clang'
+  fuzz_flags = ['-fsanitize=fuzzer-no-link', '-DNC_WINDOW_BYTES=512']
+  fuzzed = static_library('fuzzed', io_sources,
+    files('../../src/base/arena.c', '../../src/base/parallel.c', '../../src/base/status.c',
+      '../../src/sparse/import.c'),
+    c_args: fuzz_flags, include_directories: private_include, dependencies: archive,
+    build_by_default: false)
+
+  fuzzers = []
+  foreach name, target : {
+    'matrix-market': ['../fuzz/reader.c', ['-DNC_FUZZ_FORMAT=nc_matrix_market']],
+    'harwell-boeing': ['../fuzz/reader.c', ['-DNC_FUZZ_FORMAT=nc_harwell_boeing']],
+    'petsc': ['../fuzz/reader.c', ['-DNC_FUZZ_FORMAT=nc_petsc_binary']],
+    'columns': ['../fuzz/reader.c', ['-DNC_FUZZ_FORMAT=nc_columns']],
+    'archive': ['../fuzz/reader.c', []],
+    'number': ['../fuzz/number.c', []],
+  }
+    fuzzers += executable('fuzz-' + name, target[0], c_args: fuzz_flags + target[1],
+      link_args: '-fsanitize=fuzzer', link_with: fuzzed, include_directories: private_include,
+      dependencies: [archive, libm], build_by_default: false)
+  endforeach
+  alias_target('fuzzers', fuzzers)
+endif
