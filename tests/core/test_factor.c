@@ -1,0 +1,194 @@
+/* What each rule's factor is, as an operator. */
+#include <lapacke.h>
+
+#include "support.h"
+
+static const int LEAVES[] = {1, 2, 5, 16};
+
+/* M^-1 A x must be x. */
+static void assert_inverts(nestchol_solver *solver, matrix a, double bound)
+{
+    const double *x = random_vector(a.n, 1);
+    double *z = NEW(double, a.n);
+    assert_ok(nestchol_apply(solver, 1, times(a, x), z));
+    assert_at_most(error_of(a.n, z, x), bound);
+}
+
+static void assert_exact_on_any_tree(const char *options, matrix a, double bound)
+{
+    static const char *const dissections[] = {"clustered", "top", "full"};
+    static const char *const orderings[] = {"amd", "nd", "rcm", "bfs", "natural"};
+    for (int l = 0; l < COUNT(LEAVES); l++)
+        for (int d = 0; d < COUNT(dissections); d++)
+            for (int o = 0; o < COUNT(orderings); o++) {
+                nestchol_solver *solver =
+                    factored(a, "%s leaves=%d dissection=%s ordering=%s", options, LEAVES[l],
+                             dissections[d], orderings[o]);
+                assert_inverts(solver, a, bound);
+                assert_int_equal(finish(solver).leaves, LEAVES[l]);
+            }
+}
+
+static void nothing_dropped_is_exact(void **state)
+{
+    assert_exact_on_any_tree(*state, beside(truss(12, 2, NULL), random_spd(150, 0.1, 1)), 1e-10);
+}
+
+static void nothing_sampled_is_exact_to_float_precision(void **state)
+{
+    assert_exact_on_any_tree(*state, grid(22, 1, 1), 1e-4);
+}
+
+static void any_kappa_is_exact(void **state)
+{
+    static const double kappas[] = {1, 1.5, 1e30};
+    const matrix a = poisson(30);
+    int64_t levels[COUNT(kappas)];
+    for (int k = 0; k < COUNT(kappas); k++) {
+        nestchol_solver *solver = factored(a, "%s drop-tol=0 kappa=%g", (char *)*state, kappas[k]);
+        assert_inverts(solver, a, strstr(*state, "sample") ? 1e-4 : 1e-11);
+        levels[k] = finish(solver).levels;
+    }
+    assert_true(levels[0] > levels[2]);
+}
+
+/* Its separators are wide enough to be cut into strips. */
+static void wide_fronts_are_exact(void **state)
+{
+    const matrix a = truss(11, 3, NULL);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_inverts(solver, a, 1e-10);
+    nestchol_destroy(solver);
+}
+
+static void preconditioner_is_symmetric_and_positive(void **state)
+{
+    const matrix kinds[] = {grid(13, 1, 2), random_spd(160, 0.01, 2), truss(9, 2, NULL)};
+    for (int k = 0; k < COUNT(kinds); k++) {
+        nestchol_solver *solver = factored(kinds[k], "%s", (char *)*state);
+        assert_symmetric_and_positive(solver, kinds[k].n);
+        nestchol_destroy(solver);
+    }
+}
+
+static void agrees_with_a_dense_solve(void **state)
+{
+    static const int32_t sizes[] = {1, 2, 3, 7, 8, 9, 24, 25, 33, 70, 200, 400};
+    for (int k = 0; k < COUNT(sizes); k++) {
+        const int32_t n = sizes[k];
+        const matrix a = random_spd(n, 0.05, 10 + k);
+        const double *b = random_vector(n, k);
+        double *truth = random_vector(n, k);
+        assert_int_equal(LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', n, 1, dense(a), n, truth, n), 0);
+        nestchol_solver *solver = factored(a, "%s tol=1e-12", (char *)*state);
+        assert_at_most(error_of(n, solution(solver, a, b), truth), 1e-9);
+        nestchol_destroy(solver);
+    }
+}
+
+/* The mean of M over the seeds must close in on A as fast as independent errors of mean zero do. */
+static void sampling_is_unbiased(void **state)
+{
+    enum { SEEDS = 100 };
+    const matrix a = grid(10, 1, 1);
+    const int32_t n = a.n;
+    const double *truth = dense(a);
+    double *mean = NEW(double, n *n), variance = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        nestchol_solver *solver = factored(a, "%s seed=%d", (char *)*state, seed);
+        double *m = inverse_of_preconditioner(solver, n);
+        nestchol_destroy(solver);
+        assert_int_equal(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
+        assert_int_equal(LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
+        for (int32_t p = 0; p < n * n; p++) {
+            const double error = p % n >= p / n ? m[p] - truth[p] : 0;
+            mean[p] += error / SEEDS;
+            variance += error * error / SEEDS;
+        }
+    }
+    assert_at_most(1, variance);
+    assert_at_most(dot(n * n, mean, mean), 2 * variance / SEEDS);
+}
+
+static void each_instruction_set_gives_the_same_answer(void **state)
+{
+    enum { VECTORS = 9 }; /* a full batch, and one alone */
+    static const char *const sets[] = {"portable", "avx2", "avx512", "auto"};
+    const matrix a = beside(grid(25, 1, 1), truss(4, 3, NULL));
+    const double *b = random_vector(VECTORS * a.n, 1);
+    for (int k = 0; k < COUNT(sets); k++) {
+        nestchol_solver *solver = factored(a, "%s isa=%s", (char *)*state, sets[k]);
+        double *x = NEW(double, VECTORS *a.n);
+        assert_ok(nestchol_solve(solver, VECTORS, b, NULL, 0, x));
+        for (int c = 0; c < VECTORS; c++)
+            assert_at_most(residual_of(a, b + c * a.n, x + c * a.n), 1.001e-8);
+        assert_at_most(finish(solver).iterations, 100);
+    }
+}
+
+/* A node switches to 32-bit indices a few unknowns short of 65,536. */
+static void nodes_may_outgrow_short_indices(void **state)
+{
+    enum { VECTORS = 4 };
+    static const int32_t sizes[] = {65527, 65528, 70000};
+    for (int k = 0; k < COUNT(sizes); k++) {
+        const matrix a = beside(tridiagonal(sizes[k] - 400), grid(20, 1, k % 2));
+        nestchol_solver *solver = factored(a, "%s leaves=1", (char *)*state);
+        assert_at_most(iterations_on(solver, a), 60);
+        const double *r = random_vector(VECTORS * a.n, 1);
+        double *together = NEW(double, VECTORS *a.n), *alone = NEW(double, a.n);
+        assert_ok(nestchol_apply(solver, VECTORS, r, together));
+        assert_ok(nestchol_apply(solver, 1, r, alone));
+        assert_at_most(error_of(a.n, together, alone), 1e-9);
+        nestchol_destroy(solver);
+    }
+}
+
+static void a_smaller_drop_tol_trades_fill_for_iterations(void **state)
+{
+    const matrix a = poisson(50);
+    nestchol_solver *rough = factored(a, "%s drop-tol=0.3", (char *)*state);
+    nestchol_solver *fine = factored(a, "%s drop-tol=1e-3", (char *)*state);
+    assert_true(iterations_on(fine, a) < iterations_on(rough, a));
+    assert_true(finish(fine).fill > finish(rough).fill);
+}
+
+static void dropping_everything_leaves_the_diagonal(void **state)
+{
+    const matrix a = grid(12, 1, 1);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    double *z = NEW(double, a.n);
+    for (int32_t i = 0; i < a.n; i++)
+        z[i] = *entry_of(a, i, i);
+    assert_ok(nestchol_apply(solver, 1, z, z));
+    assert_at_most(error_of(a.n, z, constant(a.n, 1)), 1e-14);
+    assert_at_most(iterations_on(solver, a), a.n);
+    nestchol_destroy(solver);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST_WITH(nothing_dropped_is_exact, "method=drop drop-tol=0 kappa=5"),
+        TEST_WITH(nothing_dropped_is_exact, "method=exact"),
+        TEST_WITH(nothing_sampled_is_exact_to_float_precision, "method=sample drop-tol=0"),
+        TEST_WITH(any_kappa_is_exact, "method=drop leaves=3"),
+        TEST_WITH(any_kappa_is_exact, "method=sample leaves=3"),
+        TEST_WITH(wide_fronts_are_exact, "method=exact leaves=1"),
+        TEST_WITH(wide_fronts_are_exact, "method=exact leaves=4"),
+        UNDER_EACH_METHOD(preconditioner_is_symmetric_and_positive, ""),
+        UNDER_EACH_METHOD(preconditioner_is_symmetric_and_positive, " leaves=5"),
+        UNDER_EACH_METHOD(agrees_with_a_dense_solve, ""),
+        UNDER_EACH_METHOD(agrees_with_a_dense_solve, " leaves=3"),
+        TEST_WITH(sampling_is_unbiased, "method=sample"),
+        TEST_WITH(sampling_is_unbiased, "method=sample drop-tol=1"),
+        TEST_WITH(sampling_is_unbiased, "method=sample leaves=2"),
+        UNDER_EACH_RULE(each_instruction_set_gives_the_same_answer, ""),
+        UNDER_EACH_RULE(nodes_may_outgrow_short_indices, ""),
+        TEST_WITH(a_smaller_drop_tol_trades_fill_for_iterations, "method=drop"),
+        TEST_WITH(a_smaller_drop_tol_trades_fill_for_iterations, "method=sample"),
+        TEST_WITH(dropping_everything_leaves_the_diagonal, "method=drop drop-tol=1e30"),
+        TEST_WITH(dropping_everything_leaves_the_diagonal, "method=drop drop-tol=1e30 leaves=3"),
+    };
+    return cmocka_run_group_tests(tests, hold_runtime, release_runtime);
+}

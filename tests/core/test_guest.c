@@ -1,0 +1,335 @@
+/* The library inside someone else's process. Each test has a fresh process of its own. */
+#include <cblas.h>
+#include <dirent.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <starpu.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "support.h"
+
+static nestchol_solver *solver_at_work(const char *options)
+{
+    const matrix a = poisson(15);
+    nestchol_solver *solver = factored(a, "leaves=3 %s", options);
+    iterations_on(solver, a);
+    return solver;
+}
+
+/* A new folder under the working one, which `variable` then names. */
+static void make_folder(char *name, const char *variable)
+{
+    assert_non_null(mkdtemp(name));
+    assert_int_equal(setenv(variable, name, 1), 0);
+}
+
+/* ---- A host that runs StarPU ---- */
+
+static void count_call(void *buffers[], void *calls)
+{
+    (void)buffers;
+    ++*(int *)calls;
+}
+
+static void assert_starpu_runs_a_task(void)
+{
+    static struct starpu_codelet codelet = {.cpu_funcs = {count_call}};
+    int calls = 0;
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &codelet;
+    task->cl_arg = &calls;
+    task->synchronous = 1;
+    assert_int_equal(starpu_task_submit(task), 0);
+    assert_int_equal(calls, 1);
+}
+
+static void start_as_host(void)
+{
+    setenv("STARPU_SILENT", "1", 1);
+    setenv("STARPU_PERF_MODEL_DIR", "starpu-models", 1);
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    conf.ncpus = 1;
+    conf.ncuda = conf.nopencl = 0;
+    conf.sched_policy_name = "prio";
+    assert_int_equal(starpu_init(&conf), 0);
+}
+
+static void the_hosts_starpu_is_used_and_left_running(void)
+{
+    start_as_host();
+    nestchol_solver *solver = solver_at_work("workers=2");
+    assert_string_equal(nestchol_get_report(solver)->scheduler, "prio");
+    assert_starpu_runs_a_task();
+    assert_int_equal(finish(solver).workers, 1);
+    assert_starpu_runs_a_task();
+    starpu_shutdown();
+    assert_false(starpu_is_initialized());
+}
+
+static void a_solver_may_outlive_the_hosts_shutdown(void)
+{
+    start_as_host();
+    nestchol_solver *solver = solver_at_work("");
+    starpu_shutdown();
+    iterations_on(solver, poisson(15));
+    nestchol_destroy(solver);
+    assert_false(starpu_is_initialized());
+}
+
+static void starpu_stops_with_the_last_solver(void)
+{
+    nestchol_solver *small = factored(poisson(3), "method=auto");
+    assert_false(starpu_is_initialized());
+    nestchol_solver *first = solver_at_work("workers=2"), *second = solver_at_work("");
+    nestchol_destroy(first);
+    iterations_on(second, poisson(15));
+    nestchol_destroy(second);
+    assert_false(starpu_is_initialized());
+    nestchol_destroy(small);
+}
+
+/* ---- Threads ---- */
+
+typedef struct errand {
+    nestchol_solver *solver;
+    matrix a;
+    double *x;
+    nestchol_status status;
+} errand;
+
+static void *run_errand(void *context)
+{
+    errand *e = context;
+    e->status = solve_system(e->solver, e->a, e->x, e->x);
+    nestchol_destroy(e->solver);
+    return NULL;
+}
+
+static void solvers_work_in_several_threads_at_once(void)
+{
+    enum { THREADS = 4 };
+    static const char *const methods[THREADS] = {"auto", "drop", "sample", "exact"};
+    errand together[THREADS], alone[THREADS];
+    pthread_t threads[THREADS];
+    for (int t = 0; t < 2 * THREADS; t++) {
+        const matrix a = poisson(20 + t / 2);
+        (t % 2 ? together : alone)[t / 2] = (errand){
+            solver_with("method=%s leaves=3 workers=2", methods[t / 2]), a, .x = constant(a.n, 1)};
+    }
+    assert_refused(nestchol_factor(NULL), "NULL");
+    together[0].a = alone[0].a = scaled(alone[0].a, -1, NULL);
+    for (int t = 0; t < THREADS; t++)
+        assert_int_equal(pthread_create(&threads[t], NULL, run_errand, &together[t]), 0);
+    for (int t = 0; t < THREADS; t++)
+        assert_int_equal(pthread_join(threads[t], NULL), 0);
+    assert_non_null(strstr(nestchol_message(), "NULL")); /* another thread's failure is its own */
+    for (int t = 0; t < THREADS; t++) {
+        run_errand(&alone[t]);
+        assert_int_equal(together[t].status, t ? NESTCHOL_OK : NESTCHOL_NOT_POSITIVE_DEFINITE);
+        assert_same_bits(alone[t].a.n, together[t].x, alone[t].x);
+    }
+}
+
+/* ---- The environment ---- */
+
+static void home_may_be_read_only_or_unset(void)
+{
+    char home[] = "home-XXXXXX", temporary[] = "temporary-XXXXXX";
+    unsetenv("XDG_CACHE_HOME");
+    unsetenv("STARPU_HOME");
+    make_folder(home, "HOME");
+    make_folder(temporary, "TMPDIR");
+    assert_int_equal(chmod(home, S_IRUSR | S_IXUSR), 0);
+    nestchol_destroy(solver_at_work("workers=1"));
+    unsetenv("HOME");
+    nestchol_destroy(solver_at_work("workers=1"));
+    assert_int_equal(rmdir(home), 0); /* so nothing was left in either */
+    assert_int_equal(rmdir(temporary), 0);
+}
+
+static void a_runtime_that_cannot_start_is_a_status(void)
+{
+    const matrix a = poisson(5);
+    nestchol_solver *solver = solver_with("leaves=2");
+    setenv("STARPU_NCPU", "abc", 1);
+    assert_refused(analyse(solver, a), "STARPU_NCPU is \"abc\"");
+    setenv("STARPU_NCPU", "0", 1);
+    assert_status(analyse(solver, a), NESTCHOL_RUNTIME_FAILED, "StarPU");
+    setenv("STARPU_NCPU", "1", 1);
+    assert_ok(analyse(solver, a));
+    assert_int_equal(finish(solver).workers, 1);
+}
+
+static cpu_set_t affinity_of(pid_t thread)
+{
+    cpu_set_t set;
+    assert_int_equal(sched_getaffinity(thread, sizeof set, &set), 0);
+    return set;
+}
+
+static void no_worker_leaves_the_affinity_mask(void)
+{
+    cpu_set_t mask = affinity_of(0);
+    for (int cpu = 0; CPU_COUNT(&mask) > 1; cpu++)
+        CPU_CLR(cpu, &mask);
+    assert_int_equal(sched_setaffinity(0, sizeof mask, &mask), 0);
+    nestchol_solver *solver = solver_at_work("");
+    DIR *threads = opendir("/proc/self/task");
+    assert_non_null(threads);
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        const cpu_set_t set = affinity_of((pid_t)strtol(entry->d_name, NULL, 10));
+        assert_true(CPU_EQUAL(&set, &mask));
+    }
+    closedir(threads);
+    assert_int_equal(finish(solver).workers, 1);
+}
+
+static void a_forked_child_is_refused(void)
+{
+    const matrix a = poisson(15);
+    double *x = constant(a.n, 1);
+    nestchol_solver *solver = solver_at_work("workers=2");
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        assert_status(nestchol_solve(solver, 1, x, NULL, 0, x), NESTCHOL_RUNTIME_FAILED, "forked");
+        nestchol_destroy(solver);
+        solver = solver_with("leaves=2");
+        assert_status(analyse(solver, a), NESTCHOL_RUNTIME_FAILED, "forked");
+        nestchol_destroy(solver);
+        execlp("true", "true", NULL); /* a leak checker would miss the workers at exit */
+        abort();
+    }
+    int status;
+    assert_true(waitpid(child, &status, 0) == child && status == 0);
+    iterations_on(solver, a);
+    nestchol_destroy(solver);
+}
+
+static void solve_on_workers(void)
+{
+    nestchol_destroy(solver_at_work("workers=1"));
+}
+
+static void a_child_forked_after_the_last_solver_works(void)
+{
+    solve_on_workers();
+    in_child(solve_on_workers);
+}
+
+/* ---- What is left as it was found ---- */
+
+typedef struct surroundings {
+    void (*handler[SIGSYS + 1])(int);
+    bool blocked[SIGSYS + 1];
+    cpu_set_t affinity;
+    int blas_threads;
+    uint64_t environment;
+} surroundings;
+
+static surroundings look_around(void)
+{
+    surroundings s = {.affinity = affinity_of(0), .blas_threads = openblas_get_num_threads()};
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number <= SIGSYS; number++) {
+        struct sigaction action;
+        assert_int_equal(sigaction(number, NULL, &action), 0);
+        s.handler[number] = action.sa_handler;
+        s.blocked[number] = sigismember(&blocked, number);
+    }
+    for (char **variable = environ; *variable; variable++)
+        for (const char *c = *variable; *c; c++)
+            s.environment = nc_mix(s.environment + (unsigned char)*c);
+    return s;
+}
+
+static void assert_unchanged(const surroundings *before)
+{
+    const surroundings now = look_around();
+    assert_memory_equal(now.handler, before->handler, sizeof now.handler);
+    assert_memory_equal(now.blocked, before->blocked, sizeof now.blocked);
+    assert_true(CPU_EQUAL(&now.affinity, &before->affinity));
+    assert_int_equal(now.blas_threads, before->blas_threads);
+    assert_int_equal(now.environment, before->environment);
+}
+
+static void the_process_is_left_as_it_was_found(void)
+{
+    openblas_set_num_threads(2);
+    const surroundings before = look_around();
+    nestchol_solver *solver = solver_at_work("method=exact workers=2");
+    assert_unchanged(&before);
+    nestchol_destroy(solver);
+    assert_unchanged(&before);
+}
+
+/* A spinning thread gets its share of every nap, however busy the machine is. OpenBLAS's threads
+ * spin for a moment after they start, so the first naps may not be quiet. */
+static void no_cpu_is_burnt_between_calls(void)
+{
+    nestchol_solver *solver = solver_at_work("method=exact workers=2");
+    clock_t used = CLOCKS_PER_SEC;
+    for (int nap = 0; used > CLOCKS_PER_SEC / 1000; nap++) {
+        assert_at_most(nap, 10);
+        const clock_t before = clock();
+        nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
+        used = clock() - before;
+    }
+    nestchol_destroy(solver);
+}
+
+static void nothing_is_printed(void)
+{
+    FILE *sink = tmpfile();
+    assert_non_null(sink);
+    const int error = dup(STDERR_FILENO);
+    assert_true(dup2(fileno(sink), STDOUT_FILENO) >= 0 && dup2(fileno(sink), STDERR_FILENO) >= 0);
+    setenv("STARPU_SCHED", "dmda", 1);
+    nestchol_solver *solver = solver_at_work("method=exact dissection=full workers=2");
+    const nestchol_status status =
+        solve_system(solver, from_dense(2, (double[]){1, 2, 2, 1}), constant(2, 1), NEW(double, 2));
+    nestchol_destroy(solver);
+    fflush(NULL);
+    assert_true(dup2(error, STDERR_FILENO) >= 0);
+    assert_int_equal(status, NESTCHOL_NOT_POSITIVE_DEFINITE);
+    assert_int_equal(lseek(fileno(sink), 0, SEEK_END), 0);
+    fclose(sink);
+}
+
+#define ALONE(f) ((struct CMUnitTest){#f, run_alone, NULL, NULL, &(scene){f}})
+
+typedef struct scene {
+    void (*body)(void);
+} scene;
+
+static void run_alone(void **state)
+{
+    in_child(((const scene *)*state)->body);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ALONE(the_hosts_starpu_is_used_and_left_running),
+        ALONE(a_solver_may_outlive_the_hosts_shutdown),
+        ALONE(starpu_stops_with_the_last_solver),
+        ALONE(solvers_work_in_several_threads_at_once),
+        ALONE(home_may_be_read_only_or_unset),
+        ALONE(a_runtime_that_cannot_start_is_a_status),
+        ALONE(no_worker_leaves_the_affinity_mask),
+        ALONE(a_forked_child_is_refused),
+        ALONE(a_child_forked_after_the_last_solver_works),
+        ALONE(the_process_is_left_as_it_was_found),
+        ALONE(no_cpu_is_burnt_between_calls),
+        ALONE(nothing_is_printed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
