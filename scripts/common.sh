@@ -8,9 +8,11 @@ work=$(realpath -m "${NESTCHOL_WORK:-$root/build-scripts}")
 declare -A packages=(
     [build]="gcc libc6-dev meson ninja-build pkgconf libstarpu-dev libscotch-dev libhwloc-dev
              libopenblas-dev liblapacke-dev libsuitesparse-dev libarchive-dev libjansson-dev"
-    [test]="libcmocka-dev python3-scipy pajeng"
+    [test]="libcmocka-dev python3-pytest python3-scipy pajeng"
     [bench]="libhypre-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
              python3-scipy python3-matplotlib"
+    [bindings]="gfortran g++ cmake make git xz-utils patchelf python3-dev python3-mesonpy python3-pip
+                python3-venv python3-build libpetsc-real-dev libopenmpi-dev openmpi-bin"
     [starpu]="autoconf automake libtool make g++ dpkg-dev libfxt-dev libopenmpi-dev"
     [clang]="clang libclang-rt-dev"
     [lint]="git clang-format clang-tidy mypy shellcheck"
@@ -76,11 +78,21 @@ build() {
     ninja -C "$1" >&2
 }
 
+# configure_everything FOLDER [MESON OPTION...]: set up a build with every optional part.
+configure_everything() {
+    need build test bench bindings clang
+    configure "$@" -D{tests,install_tests,bench,python,petsc,fortran}=true
+}
+
 # run_tests FOLDER [MESON TEST OPTION...]: run a build's tests, and end with their count.
 run_tests() {
     local log=$1/meson-logs/testlog.json status=0
     rm -f "$log"
     meson test -C "$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
+    if [[ ! -f $log ]]; then
+        echo "No test was run" >&2
+        return 1
+    fi
     /usr/bin/python3 "$root/scripts/count_tests.py" "$log"
     return $status
 }
