@@ -1,0 +1,327 @@
+/* The preconditioner "nestchol" for PETSc, as a library that -dll_append loads. */
+#include <nestchol.h>
+#include <petsc/private/pcimpl.h>
+
+#if !defined(PETSC_USE_REAL_DOUBLE) || defined(PETSC_USE_COMPLEX)
+#error "nestchol needs a PETSc whose scalars are real doubles"
+#endif
+
+typedef struct plugin {
+    nestchol_solver *solver;
+    int option_count;
+    char **given;    /* for each row of the option table, the user's text or NULL */
+    PetscBool solve; /* an application is a whole solve */
+    PetscBool factored;
+} plugin;
+
+static PetscErrorCode require(nestchol_status status)
+{
+    PetscFunctionBegin;
+    PetscCheck(status == NESTCHOL_OK, PETSC_COMM_SELF,
+               status == NESTCHOL_OUT_OF_MEMORY ? PETSC_ERR_MEM : PETSC_ERR_LIB, "nestchol: %s",
+               nestchol_message());
+    PetscFunctionReturn(0);
+}
+
+/* A numerical failure is no error in PETSc unless the user says so: a time stepper may try again
+ * with a shorter step. */
+static PetscErrorCode note_failure(PC pc, PCFailedReason reason)
+{
+    PetscFunctionBegin;
+    PetscCheck(!pc->erroriffailure, PETSC_COMM_SELF, PETSC_ERR_NOT_CONVERGED, "nestchol: %s",
+               nestchol_message());
+    PetscCall(PetscInfo(pc, "nestchol: %s\n", nestchol_message()));
+    pc->failedreason = reason;
+    PetscFunctionReturn(0);
+}
+
+/* ---- Options ---- */
+
+static PetscErrorCode read_option(plugin *self, int index, PetscOptionItems *PetscOptionsObject)
+{
+    const nestchol_option *option = nestchol_option_at(index);
+    char flag[128], text[128];
+    PetscBool found;
+    PetscFunctionBegin;
+    PetscCall(PetscSNPrintf(flag, sizeof flag, "-pc_nestchol_%s", option->name));
+    for (char *dash = flag; (dash = strchr(dash + 1, '-'));)
+        *dash = '_';
+    const char *current = self->given[index] ? self->given[index] : option->fallback;
+    PetscCall(PetscOptionsString(flag, option->help, option->choices ? option->choices : "a number",
+                                 current, text, sizeof text, &found));
+    if (found) {
+        PetscCall(require(nestchol_set(self->solver, option->name, text)));
+        PetscCall(PetscFree(self->given[index]));
+        PetscCall(PetscStrallocpy(text, &self->given[index]));
+    }
+    PetscFunctionReturn(0);
+}
+
+/* PETSc's macros need this name for the second parameter. */
+static PetscErrorCode set_from_options(PC pc, PetscOptionItems *PetscOptionsObject)
+{
+    plugin *self = pc->data;
+    PetscFunctionBegin;
+    PetscOptionsHeadBegin(PetscOptionsObject, "nestchol options");
+    PetscCall(PetscOptionsBool("-pc_nestchol_solve",
+                               "Run nestchol's own PCG in each application, for -ksp_type preonly",
+                               NULL, self->solve, &self->solve, NULL));
+    for (int k = 0; k < self->option_count; k++)
+        PetscCall(read_option(self, k, PetscOptionsObject));
+    PetscOptionsHeadEnd();
+    PetscFunctionReturn(0);
+}
+
+/* ---- Set-up ---- */
+
+static PetscErrorCode pass_near_null_space(const plugin *self, Mat a)
+{
+    MatNullSpace space;
+    PetscBool constant;
+    PetscInt n, count;
+    const Vec *vectors;
+    double *values;
+    PetscFunctionBegin;
+    PetscCall(MatGetNearNullSpace(a, &space));
+    if (!space)
+        PetscFunctionReturn(0);
+    PetscCall(MatGetSize(a, &n, NULL));
+    PetscCall(MatNullSpaceGetVecs(space, &constant, &count, &vectors));
+    PetscCall(PetscMalloc1((size_t)n * (count + 1), &values));
+    for (PetscInt k = 0; k < count; k++) {
+        const double *entries;
+        PetscCall(VecGetArrayRead(vectors[k], &entries));
+        PetscCall(PetscArraycpy(values + (size_t)n * k, entries, n));
+        PetscCall(VecRestoreArrayRead(vectors[k], &entries));
+    }
+    for (PetscInt i = 0; i < n; i++)
+        values[(size_t)n * count + i] = 1;
+    const nestchol_status status =
+        nestchol_set_near_null_space(self->solver, n, count + (constant ? 1 : 0), values);
+    PetscCall(PetscFree(values));
+    PetscCall(require(status));
+    PetscFunctionReturn(0);
+}
+
+/* A new reference to `a` as MATSEQAIJ, which is a copy only for another format. */
+static PetscErrorCode get_rows(Mat a, Mat *rows)
+{
+    Mat block;
+    PetscBool is_aij;
+    PetscFunctionBegin;
+    PetscCall(MatGetDiagonalBlock(a, &block));
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)block, MATSEQAIJ, &is_aij));
+    if (is_aij) {
+        PetscCall(PetscObjectReference((PetscObject)block));
+        *rows = block;
+    } else {
+        PetscCall(MatConvert(block, MATSEQAIJ, MAT_INITIAL_MATRIX, rows));
+    }
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode factor_rows(const plugin *self, Mat rows, PetscBool same_pattern,
+                                  nestchol_status *status)
+{
+    const PetscInt *offsets, *indices;
+    const double *values;
+    PetscInt n;
+    PetscBool done;
+    PetscFunctionBegin;
+    PetscCall(MatGetRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &indices, &done));
+    PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "nestchol: the matrix gives no rows");
+    PetscCall(MatSeqAIJGetArrayRead(rows, &values));
+    const int bits = 8 * sizeof(PetscInt);
+    const nestchol_matrix a = {n, offsets, indices, values, bits, bits, 0, NESTCHOL_BOTH_TRIANGLES};
+    if (same_pattern)
+        *status = nestchol_update(self->solver, &a, NESTCHOL_REFACTOR);
+    else if ((*status = nestchol_analyse(self->solver, &a)) == NESTCHOL_OK)
+        *status = nestchol_factor(self->solver);
+    PetscCall(MatSeqAIJRestoreArrayRead(rows, &values));
+    PetscCall(MatRestoreRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &indices, &done));
+    PetscFunctionReturn(0);
+}
+
+/* Free the factor, and keep the options. */
+static PetscErrorCode reset(PC pc)
+{
+    plugin *self = pc->data;
+    PetscFunctionBegin;
+    self->factored = PETSC_FALSE;
+    nestchol_destroy(self->solver);
+    PetscCall(require(nestchol_create(&self->solver)));
+    for (int k = 0; k < self->option_count; k++) {
+        const char *name = nestchol_option_at(k)->name;
+        if (self->given[k])
+            PetscCall(require(nestchol_set(self->solver, name, self->given[k])));
+    }
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode set_up(PC pc)
+{
+    plugin *self = pc->data;
+    PetscMPIInt processes;
+    Mat rows;
+    nestchol_status status = NESTCHOL_OK;
+    PetscFunctionBegin;
+    PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)pc), &processes));
+    PetscCheck(processes == 1, PetscObjectComm((PetscObject)pc), PETSC_ERR_SUP,
+               "nestchol runs in one process, not %d; use -pc_type bjacobi -sub_pc_type nestchol",
+               processes);
+    const PetscBool same_pattern = self->factored && pc->flag == SAME_NONZERO_PATTERN;
+    if (!same_pattern)
+        PetscCall(reset(pc));
+    PetscCall(pass_near_null_space(self, pc->pmat));
+    PetscCall(get_rows(pc->pmat, &rows));
+    PetscCall(factor_rows(self, rows, same_pattern, &status));
+    PetscCall(MatDestroy(&rows));
+    self->factored = status == NESTCHOL_OK;
+    pc->failedreason = PC_NOERROR;
+    if (status == NESTCHOL_NOT_POSITIVE_DEFINITE)
+        PetscCall(note_failure(pc, PC_FACTOR_NUMERIC_ZEROPIVOT));
+    else
+        PetscCall(require(status));
+    PetscFunctionReturn(0);
+}
+
+/* ---- Application ---- */
+
+/* z = M^-1 r, or A^-1 r, for `count` vectors. Infinities are PETSc's sign of a failure. */
+static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, double *z)
+{
+    const plugin *self = pc->data;
+    PetscInt n;
+    PetscFunctionBegin;
+    if (self->factored) {
+        const nestchol_status status = self->solve
+                                           ? nestchol_solve(self->solver, count, r, NULL, 0, z)
+                                           : nestchol_apply(self->solver, count, r, z);
+        pc->failedreason = PC_NOERROR;
+        if (status == NESTCHOL_OK)
+            PetscFunctionReturn(0);
+        if (status >= NESTCHOL_OUT_OF_MEMORY)
+            PetscCall(require(status));
+        PetscCall(note_failure(pc, PC_SUBPC_ERROR));
+    }
+    PetscCall(MatGetSize(pc->pmat, &n, NULL));
+    for (size_t k = 0; k < (size_t)n * count; k++)
+        z[k] = INFINITY;
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode apply(PC pc, Vec r, Vec z)
+{
+    const double *in;
+    double *out;
+    PetscFunctionBegin;
+    PetscCall(VecGetArrayRead(r, &in));
+    PetscCall(VecGetArrayWrite(z, &out));
+    PetscCall(apply_to_arrays(pc, 1, in, out));
+    PetscCall(VecRestoreArrayWrite(z, &out));
+    PetscCall(VecRestoreArrayRead(r, &in));
+    PetscFunctionReturn(0);
+}
+
+/* Columns share a pass over the factor unless there are gaps between them. */
+static PetscErrorCode apply_to_columns(PC pc, Mat r, Mat z)
+{
+    PetscInt n, count, in_stride, out_stride;
+    const double *in;
+    double *out;
+    PetscFunctionBegin;
+    PetscCall(MatGetSize(r, &n, &count));
+    PetscCall(MatDenseGetLDA(r, &in_stride));
+    PetscCall(MatDenseGetLDA(z, &out_stride));
+    PetscCall(MatDenseGetArrayRead(r, &in));
+    PetscCall(MatDenseGetArrayWrite(z, &out));
+    const PetscInt together = in_stride == n && out_stride == n ? count : 1;
+    for (size_t k = 0; k < (size_t)count; k += together)
+        PetscCall(apply_to_arrays(pc, together, in + k * in_stride, out + k * out_stride));
+    PetscCall(MatDenseRestoreArrayWrite(z, &out));
+    PetscCall(MatDenseRestoreArrayRead(r, &in));
+    PetscFunctionReturn(0);
+}
+
+/* ---- The view ---- */
+
+static PetscErrorCode view_report(const plugin *self, PetscViewer viewer)
+{
+    const nestchol_report *r = nestchol_get_report(self->solver);
+    PetscFunctionBegin;
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  method: %s (%s)\n", r->method, r->reason));
+    PetscCall(PetscViewerASCIIPrintf(viewer,
+                                     "  fill: %.2f, levels: %d, leaves: %d, block size: %d\n",
+                                     r->fill, (int)r->levels, (int)r->leaves, (int)r->block_size));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  workers: %d, scheduler: %s, peak memory: %.1f MB\n",
+                                     (int)r->workers, r->scheduler, 1e-6 * (double)r->peak_bytes));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  factorizations since the analysis: %d\n",
+                                     (int)r->factorizations));
+    if (self->solve)
+        PetscCall(PetscViewerASCIIPrintf(viewer, "  own PCG: %d iterations, residual %.2e\n",
+                                         (int)r->iterations, r->relative_residual));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode view(PC pc, PetscViewer viewer)
+{
+    const plugin *self = pc->data;
+    PetscBool is_text;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_text));
+    if (!is_text)
+        PetscFunctionReturn(0);
+    PetscCall(
+        PetscViewerASCIIPrintf(viewer, "  nestchol %s, status: %s\n", nestchol_version(),
+                               nestchol_status_name(nestchol_get_report(self->solver)->status)));
+    for (int k = 0; k < self->option_count; k++)
+        if (self->given[k])
+            PetscCall(PetscViewerASCIIPrintf(viewer, "  option %s: %s\n",
+                                             nestchol_option_at(k)->name, self->given[k]));
+    if (self->factored)
+        PetscCall(view_report(self, viewer));
+    PetscFunctionReturn(0);
+}
+
+/* ---- Life ---- */
+
+static PetscErrorCode destroy(PC pc)
+{
+    plugin *self = pc->data;
+    PetscFunctionBegin;
+    nestchol_destroy(self->solver);
+    for (int k = 0; k < self->option_count; k++)
+        PetscCall(PetscFree(self->given[k]));
+    PetscCall(PetscFree(self->given));
+    PetscCall(PetscFree(pc->data));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode create(PC pc)
+{
+    plugin *self;
+    PetscFunctionBegin;
+    PetscCall(PetscNew(&self));
+    pc->data = self;
+    while (nestchol_option_at(self->option_count))
+        self->option_count++;
+    PetscCall(PetscCalloc1(self->option_count, &self->given));
+    pc->ops->setfromoptions = set_from_options;
+    pc->ops->setup = set_up;
+    pc->ops->apply = pc->ops->applytranspose = apply;
+    pc->ops->matapply = apply_to_columns;
+    pc->ops->view = view;
+    pc->ops->reset = reset;
+    pc->ops->destroy = destroy;
+    PetscCall(reset(pc));
+    PetscFunctionReturn(0);
+}
+
+PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_petscnestchol(void);
+
+PetscErrorCode PetscDLLibraryRegister_petscnestchol(void)
+{
+    PetscFunctionBegin;
+    PetscCall(PCRegister("nestchol", create));
+    PetscFunctionReturn(0);
+}

@@ -1,0 +1,44 @@
+"""Each way of installing the Python package, with the build tools that are already here."""
+
+import os
+import sys
+import zipfile
+
+import pytest
+
+SOURCE = os.environ["SOURCE"]
+OFFLINE = ["--no-index", "--no-build-isolation", "--no-deps", "--no-cache-dir"]
+UNOPTIMISED = "--config-settings=setup-args=-Doptimization=0"
+JOB = """
+import importlib.metadata, sys
+import nestchol, numpy, scipy.sparse
+
+line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], shape=(170, 170))
+a = scipy.sparse.kronsum(line, line)
+x, report = nestchol.solve(a, a @ numpy.ones(a.shape[0]))
+assert abs(x - 1).max() < 1e-4 and report.scheduler != "none"
+assert nestchol.__file__.startswith(sys.prefix)
+assert nestchol.__version__ == importlib.metadata.version("nestchol")
+print(report.status)
+"""
+
+
+@pytest.fixture
+def python(run, tmp_path):
+    run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "venv")
+    return tmp_path / "venv" / "bin" / "python"
+
+
+def test_wheel_of_the_checkout(run, python, tmp_path):
+    run(python, "-m", "pip", "wheel", *OFFLINE, UNOPTIMISED, SOURCE)
+    (wheel,) = tmp_path.glob("nestchol-*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert {"nestchol/py.typed", "nestchol/_core.pyi"} <= set(names)
+    assert all(name.startswith("nestchol/") or ".dist-info/" in name for name in names)
+    run(python, "-m", "pip", "install", *OFFLINE, wheel)
+    assert run(python, "-c", JOB) == "converged\n"
+
+
+def test_git_url(run, python):
+    run(python, "-m", "pip", "install", *OFFLINE, UNOPTIMISED, f"git+file://{SOURCE}")
+    assert run(python, "-c", JOB) == "converged\n"

@@ -1,0 +1,109 @@
+"""The plug-in, loaded into a PETSc program that was built without it."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+CG = "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_rtol 1e-9"
+OURS = f"{CG} -pc_type nestchol"
+# This machine alone, over shared memory.
+MPI_SETTINGS = {
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+
+
+def run(options, launcher="", fails=False):
+    command = [*launcher.split(), os.environ["PROGRAM"], "-dll_append", os.environ["PLUGIN"]]
+    process = subprocess.run(
+        [*command, *options.split()],
+        env=os.environ | MPI_SETTINGS,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    output = process.stdout + process.stderr
+    assert (process.returncode != 0) == fails, output
+    return output
+
+
+def solves(output):
+    """For each solve by name: the reason, the iterations and the residual."""
+    rows = re.findall(r"^solve (\w+) (\w+) (\d+) (\S+)$", output, re.MULTILINE)
+    assert len(rows) == 5, output
+    return {name: (reason, int(count), float(residual)) for name, reason, count, residual in rows}
+
+
+def assert_solved(output, most_iterations):
+    for reason, iterations, residual in solves(output).values():
+        assert reason.startswith("CONVERGED"), output
+        assert iterations <= most_iterations and residual <= 1e-8, output
+
+
+@pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact"])
+def test_cg(method):
+    assert_solved(run(f"{OURS} -side 170 -pc_nestchol_method {method}"), 60)
+
+
+@pytest.mark.parametrize("form", ["mpiaij", "baij", "sbaij", "dense", "baij -mat_block_size 2"])
+def test_other_formats(form):
+    assert_solved(run(f"{OURS} -side 12 -mat_type {form} -mat_ignore_lower_triangular"), 60)
+
+
+def test_own_pcg():
+    options = "-pc_nestchol_solve -pc_nestchol_method sample -pc_nestchol_tol 1e-9"
+    output = run(f"-ksp_type preonly -pc_type nestchol {options} -ksp_view")
+    assert_solved(output, 1)
+    assert "own PCG" in output
+
+
+def test_view_shows_options_and_refactoring_and_nothing_leaks():
+    options = "-pc_nestchol_method drop -pc_nestchol_drop_tol 0.05"
+    output = run(f"{OURS} {options} -ksp_view -malloc_debug -malloc_dump")
+    counts = re.findall(r"factorizations since the analysis: (\d)", output)
+    assert (counts[0], counts[1], counts[-1]) == ("1", "2", "1")
+    assert output.count("option drop-tol: 0.05") == output.count("  method: drop") == len(counts)
+    assert "pc.c" not in output
+
+
+def test_help_lists_the_option_table():
+    output = run(f"{OURS} -help")
+    assert "-pc_nestchol_max_iterations" in output and "auto|drop|sample|exact" in output
+
+
+def test_indefinite_matrix_fails_one_solve_only():
+    outcomes = solves(run(f"{OURS} -shift -1 -pc_nestchol_method exact"))
+    assert outcomes["first"][0] == "DIVERGED_PC_FAILED"
+    assert outcomes["shifted"][0] == "CONVERGED_RTOL"
+
+
+def test_own_pcg_that_does_not_converge_is_a_failure():
+    options = "-pc_nestchol_solve -pc_nestchol_method sample -pc_nestchol_max_iterations 1"
+    outcomes = solves(run(f"{OURS} {options}"))
+    assert outcomes["first"][0] == "DIVERGED_PC_FAILED"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("-pc_nestchol_kappa 0.5", "kappa must be"),
+        ("-skew 0.5", "not symmetric"),
+        ("-shift -1 -pc_nestchol_method exact -ksp_error_if_not_converged", "positive definite"),
+    ],
+)
+def test_errors_carry_the_message(options, words):
+    assert words in run(f"{OURS} {options}", fails=True)
+
+
+def test_two_processes():
+    assert "-sub_pc_type nestchol" in run(OURS, "mpiexec -n 2", fails=True)
+    assert_solved(run(f"{CG} -pc_type bjacobi -sub_pc_type nestchol", "mpiexec -n 2"), 60)
