@@ -170,9 +170,10 @@ static PetscErrorCode set_up(PC pc)
                "nestchol runs in one process, not %d; use -pc_type bjacobi -sub_pc_type nestchol",
                processes);
     const PetscBool same_pattern = self->factored && pc->flag == SAME_NONZERO_PATTERN;
-    if (!same_pattern)
+    if (!same_pattern) {
         PetscCall(reset(pc));
-    PetscCall(pass_near_null_space(self, pc->pmat));
+        PetscCall(pass_near_null_space(self, pc->pmat));
+    }
     PetscCall(get_rows(pc->pmat, &rows));
     PetscCall(factor_rows(self, rows, same_pattern, &status));
     PetscCall(MatDestroy(&rows));
