@@ -1,0 +1,192 @@
+/* nestchol solve */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "cli/progress.h"
+#include "cli/solver_flags.h"
+#include "cli/summary.h"
+#include "cli/system.h"
+
+typedef struct request {
+    nestchol_solver *solver;
+    nc_system_files files;
+    const char *output, *trace;
+    bool json, verbose;
+} request;
+
+enum { RHS = NC_FIRST_KEY, GUESS, COORDINATES, NEAR_NULL_SPACE, PARTITION, JSON, TRACE };
+
+static const struct argp_option options[] = {
+    {.doc = "Input:", .group = 1},
+    {"rhs", RHS, "FILE", 0, "Right-hand sides, one a column", 0},
+    {"guess", GUESS, "FILE", 0, "Initial guesses, one for each right-hand side", 0},
+    {"coordinates", COORDINATES, "FILE", 0, "A solid's vertices, one a row of 2 or 3 numbers", 0},
+    {"near-null-space", NEAR_NULL_SPACE, "FILE", 0, "Vectors that A nearly annihilates", 0},
+    {"partition", PARTITION, "FILE", 0, "Each unknown's part, numbered from 0", 0},
+    {.doc = "Output:", .group = 2},
+    {"output", 'o', "FILE", 0, "Write x as a Matrix Market array", 0},
+    {"json", JSON, NULL, 0, "Print the report as one JSON object", 0},
+    {"verbose", 'v', NULL, 0, "Add the table of levels; with --json, every table", 0},
+    {"trace", TRACE, "FILE", 0, "Write a Paje trace of the tasks", 0},
+    {0}};
+
+static const char help[] =
+    "Solve A x = b for a sparse symmetric positive definite A.\v"
+    "MATRIX is a Matrix Market, Harwell-Boeing or PETSc binary file, plain or compressed; '-' is "
+    "standard input. With no right-hand side given or stored in it, b = A*1.\n\n"
+    "Examples:\n"
+    "  nestchol solve A.mtx --rhs b.mtx -o x.mtx\n"
+    "  nestchol solve bcsstk18.tar.gz --tol 1e-10 --json\n"
+    "  nestchol solve A.mtx --method drop --drop-tol 1e-3 --verbose\n\n"
+    "Exit status: 0 converged; 1 did not converge (x is still written); 2 bad input or usage; "
+    "3 out of memory, a failed write or a runtime failure.";
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    request *r = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = r->solver;
+        return 0;
+    case RHS:
+        r->files.rhs = argument;
+        return 0;
+    case GUESS:
+        r->files.guess = argument;
+        return 0;
+    case COORDINATES:
+        r->files.coordinates = argument;
+        return 0;
+    case NEAR_NULL_SPACE:
+        r->files.near_null_space = argument;
+        return 0;
+    case PARTITION:
+        r->files.partition = argument;
+        return 0;
+    case 'o':
+        r->output = argument;
+        return 0;
+    case TRACE:
+        r->trace = argument;
+        return 0;
+    case JSON:
+        r->json = true;
+        nc_report_failures_as_json();
+        return 0;
+    case 'v':
+        r->verbose = true;
+        return 0;
+    default:
+        return nc_positional(key, argument, state, &r->files.matrix, 1, "MATRIX");
+    }
+}
+
+/* Dies unless the solve ran. */
+static nestchol_status solve(nestchol_solver *solver, const nc_system *system, double *x)
+{
+    nc_progress("analysing");
+    nc_require(nestchol_analyse(solver, system->a));
+    nc_progress("factoring");
+    nc_require(nestchol_factor(solver));
+    nc_progress("solving");
+    nc_progress_follow(solver);
+    const nestchol_status status =
+        nestchol_solve(solver, system->b.count, system->b.values, system->guess, 0, x);
+    if (nc_exit_status(status) > NC_EXIT_NOT_CONVERGED)
+        nc_require(status);
+    nc_progress_clear();
+    return status;
+}
+
+static double error_against_ones(int64_t n, const double *x)
+{
+    double error = 0;
+    for (int64_t i = 0; i < n; i++)
+        error = fmax(error, fabs(x[i] - 1));
+    return error;
+}
+
+/* The library's report, with what only the command knows. */
+static json_t *make_report(const request *r, const nc_system *system, const double *x,
+                           json_t *message)
+{
+    const char *text = NULL;
+    nc_require(nestchol_report_json(r->solver, r->verbose, &text));
+    json_t *report = nc_parse_json(text);
+    json_object_set_new(json_object_get(report, "seconds"), "read",
+                        json_real(system->read_seconds));
+    json_object_set_new(report, "right_hand_sides", json_integer(system->b.count));
+    if (system->row_sums)
+        json_object_set_new(report, "error", json_real(error_against_ones(system->b.n, x)));
+    if (message)
+        json_object_set_new(report, "message", message);
+    return report;
+}
+
+static void write_files(const request *r, const nestchol_vectors *x)
+{
+    if (r->output) {
+        if (strcmp(r->output, "-") != 0)
+            nc_progress("writing");
+        nc_require(nestchol_write_file(r->output, NESTCHOL_MATRIX_MARKET, NULL, x));
+        nc_progress_clear();
+    }
+    if (r->trace)
+        nc_require(nestchol_write_trace(r->solver, r->trace));
+}
+
+static bool is_standard_output(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+static void print_report(const request *r, json_t *report)
+{
+    const long long unused = nestchol_get_report(r->solver)->unused_cores;
+    if (unused > 0)
+        fprintf(stderr,
+                "nestchol: StarPU's limit on workers leaves %lld %s idle; scripts/build-starpu "
+                "builds a StarPU without it\n",
+                unused, unused == 1 ? "core" : "cores");
+    if (r->json) {
+        nc_print_json(report);
+        return;
+    }
+    const bool taken = is_standard_output(r->output) || is_standard_output(r->trace);
+    nc_print_summary(taken ? stderr : stdout, report);
+    json_decref(report);
+}
+
+static int run(int argc, char **argv)
+{
+    request r = {0};
+    nc_require(nestchol_create(&r.solver));
+    const struct argp parser = {options, parse_option, "MATRIX", help,
+                                .children = nc_solver_flags()};
+    nc_parse_arguments(&parser, argc, argv, &r);
+    if (r.json + is_standard_output(r.output) + is_standard_output(r.trace) > 1)
+        nc_die(NESTCHOL_BAD_INPUT, "only one of --json, -o and --trace can use standard output");
+    if (r.trace)
+        nc_require(nestchol_set(r.solver, "record", "on"));
+
+    nc_system system = nc_load_system(r.solver, &r.files);
+    double *x = nc_new_array(system.b.n * system.b.count, sizeof *x);
+    const nestchol_status status = solve(r.solver, &system, x);
+    json_t *message = NULL;
+    if (status != NESTCHOL_OK) {
+        fprintf(stderr, "nestchol: %s\n", nestchol_message());
+        message = nc_json_text(nestchol_message());
+    }
+    json_t *report = make_report(&r, &system, x, message);
+    write_files(&r, &(nestchol_vectors){system.b.n, system.b.count, x});
+    print_report(&r, report);
+
+    free(x);
+    nc_free_system(&system);
+    nestchol_destroy(r.solver);
+    return nc_exit_status(status);
+}
+
+const nc_command nc_solve_command = {"solve", "Solve A x = b", run};

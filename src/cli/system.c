@@ -1,0 +1,131 @@
+#include "cli/system.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/progress.h"
+
+nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n)
+{
+    nestchol_file *file = NULL;
+    nc_require(nestchol_read_vectors(solver, path, &file));
+    nestchol_vectors *v = &file->vectors;
+    if (v->n == 1 && v->count == n)
+        *v = (nestchol_vectors){n, 1, v->values};
+    if (v->n != n || v->count == 0)
+        nc_die(NESTCHOL_BAD_INPUT,
+               "%s is %lld x %lld, but the matrix needs columns of %lld entries", path,
+               (long long)v->n, (long long)v->count, (long long)n);
+    return file;
+}
+
+static void load_partition(nestchol_solver *solver, const char *path, int64_t n)
+{
+    nestchol_file *file = nc_load_vectors(solver, path, n);
+    if (file->vectors.count != 1)
+        nc_die(NESTCHOL_BAD_INPUT, "%s has %lld columns, but a partition has one", path,
+               (long long)file->vectors.count);
+    int32_t *part = nc_new_array(n, sizeof *part);
+    for (int64_t i = 0; i < n; i++) {
+        const double value = file->vectors.values[i];
+        if (value < 0 || value > INT32_MAX || value != floor(value))
+            nc_die(NESTCHOL_BAD_INPUT, "%s: entry %lld is %g, but parts are numbered 0, 1, 2...",
+                   path, (long long)i + 1, value);
+        part[i] = (int32_t)value;
+    }
+    nc_require(nestchol_set_partition(solver, n, part));
+    free(part);
+    nestchol_free_file(file);
+}
+
+static void load_near_null_space(nestchol_solver *solver, const char *path, int64_t n)
+{
+    nestchol_file *file = nc_load_vectors(solver, path, n);
+    nc_require(nestchol_set_near_null_space(solver, n, file->vectors.count, file->vectors.values));
+    nestchol_free_file(file);
+}
+
+static void load_coordinates(nestchol_solver *solver, const char *path, int64_t n)
+{
+    nestchol_file *file = NULL;
+    nc_require(nestchol_read_vectors(solver, path, &file));
+    const nestchol_vectors *v = &file->vectors;
+    if (v->n * v->count != n)
+        nc_die(
+            NESTCHOL_BAD_INPUT,
+            "%s has %lld vertices in %lld dimensions, which does not make the matrix's %lld rows",
+            path, (long long)v->n, (long long)v->count, (long long)n);
+    nc_require(nestchol_set_coordinates(solver, v->n, v->count, v->values));
+    nestchol_free_file(file);
+}
+
+static double *sum_rows(const nestchol_matrix *a)
+{
+    const int64_t *start = a->offsets;
+    double *sums = nc_new_array(a->n, sizeof *sums);
+    for (int64_t i = 0; i < a->n; i++)
+        for (int64_t p = start[i]; p < start[i + 1]; p++)
+            sums[i] += a->values[p];
+    return sums;
+}
+
+static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc_system *system)
+{
+    const int64_t n = system->a->n;
+    if (files->rhs)
+        system->rhs_file = nc_load_vectors(solver, files->rhs, n);
+    system->b = (files->rhs ? system->rhs_file : system->matrix_file)->vectors;
+    if (system->b.count == 0) {
+        system->row_sums = sum_rows(system->a);
+        system->b = (nestchol_vectors){n, 1, system->row_sums};
+    }
+    if (!files->guess)
+        return;
+    system->guess_file = nc_load_vectors(solver, files->guess, n);
+    system->guess = system->guess_file->vectors.values;
+    if (system->guess_file->vectors.count != system->b.count)
+        nc_die(NESTCHOL_BAD_INPUT, "%s has %lld columns, but the right-hand side has %lld",
+               files->guess, (long long)system->guess_file->vectors.count,
+               (long long)system->b.count);
+}
+
+static void check_standard_input(const nc_system_files *files)
+{
+    const char *const paths[] = {files->matrix,      files->rhs,       files->guess,
+                                 files->coordinates, files->partition, files->near_null_space};
+    int readers = 0;
+    for (size_t k = 0; k < sizeof paths / sizeof *paths; k++)
+        readers += paths[k] && strcmp(paths[k], "-") == 0;
+    if (readers > 1)
+        nc_die(NESTCHOL_BAD_INPUT, "only one file can come from standard input");
+}
+
+nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
+{
+    check_standard_input(files);
+    if (files->coordinates && files->near_null_space)
+        nc_die(NESTCHOL_BAD_INPUT, "give --coordinates or --near-null-space, not both");
+    nc_progress("reading");
+    const double start = nc_wall_seconds() - nestchol_get_report(solver)->startup_seconds;
+    nc_system system = {0};
+    nc_require(nestchol_read_matrix(solver, files->matrix, &system.matrix_file));
+    system.a = &system.matrix_file->matrix;
+    load_sides(solver, files, &system);
+    if (files->partition)
+        load_partition(solver, files->partition, system.a->n);
+    if (files->near_null_space)
+        load_near_null_space(solver, files->near_null_space, system.a->n);
+    if (files->coordinates)
+        load_coordinates(solver, files->coordinates, system.a->n);
+    system.read_seconds = nc_wall_seconds() - nestchol_get_report(solver)->startup_seconds - start;
+    return system;
+}
+
+void nc_free_system(nc_system *system)
+{
+    nestchol_free_file(system->matrix_file);
+    nestchol_free_file(system->rhs_file);
+    nestchol_free_file(system->guess_file);
+    free(system->row_sums);
+}

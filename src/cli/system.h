@@ -1,0 +1,29 @@
+/* A system as the command line gives it, read from its files. */
+#ifndef NC_CLI_SYSTEM_H
+#define NC_CLI_SYSTEM_H
+
+#include "cli/command.h"
+
+/* Paths; all but the matrix may be NULL. */
+typedef struct nc_system_files {
+    const char *matrix, *rhs, *guess, *coordinates, *near_null_space, *partition;
+} nc_system_files;
+
+typedef struct nc_system {
+    const nestchol_matrix *a;
+    nestchol_vectors b;
+    const double *guess; /* like b, or NULL */
+    double read_seconds; /* without StarPU's start */
+
+    nestchol_file *matrix_file, *rhs_file, *guess_file;
+    double *row_sums; /* b = A 1, if no right-hand side was given or stored */
+} nc_system;
+
+/* Read the files or die, and give the solver its hints. Its options must be set by now. */
+nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files);
+void nc_free_system(nc_system *system);
+
+/* Vectors of n entries each, or death. One row of n numbers is taken as a column. */
+nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n);
+
+#endif
