@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HANG_SECONDS = 120 };
+enum { HANG_SECONDS = 30 };
 
 nc_arena test_arena;
 static char last_options[256];
@@ -42,7 +42,7 @@ int side_for(const char *options)
     return strstr(options, "leaves") ? 40 : 4;
 }
 
-void in_child(void (*body)(void))
+void in_child(void (*body)(const void *context), const void *context)
 {
     fflush(NULL);
     const pid_t child = fork();
@@ -50,7 +50,7 @@ void in_child(void (*body)(void))
     if (child == 0) {
         setenv("CMOCKA_TEST_ABORT", "1", 1); /* or the child would go on to the next test */
         alarm(HANG_SECONDS);
-        body();
+        body(context);
         exit(EXIT_SUCCESS);
     }
     int status;

@@ -45,7 +45,7 @@ int release_runtime(void **state);
 int side_for(const char *options);
 
 /* Run `body` in a forked child, and fail unless all its checks pass and it ends. */
-void in_child(void (*body)(void));
+void in_child(void (*body)(const void *context), const void *context);
 
 /* ---- Matrices ---- */
 

@@ -37,10 +37,10 @@ static void heavy_dropping_does_not_break_down(void **state)
     }
 }
 
-/* The bound drop-tol / kappa lies between the fill's size and the entries'. */
 static void a_repair_shows_in_the_report(void **state)
 {
-    assert_true(assert_finds_ones(*state, kershaw_blocks(300), 1e-6).repairs > 0);
+    assert_true(assert_finds_ones(*state, random_spd(500, 1e-3, 1), 1e-4).repairs > 0);
+    assert_int_equal(assert_finds_ones(*state, poisson(20), 1e-6).repairs, 0);
 }
 
 static void nothing_to_coarsen(void **state)
@@ -251,7 +251,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         AT_BOTH_SIZES(heavy_dropping_does_not_break_down),
-        TEST_WITH(a_repair_shows_in_the_report, "method=drop kappa=5 drop-tol=3"),
+        TEST_WITH(a_repair_shows_in_the_report, "method=drop drop-tol=0.3"),
+        TEST_WITH(a_repair_shows_in_the_report, "method=drop drop-tol=0.3 leaves=4"),
         AT_BOTH_SIZES(nothing_to_coarsen),
         AT_BOTH_SIZES(many_components),
         AT_BOTH_SIZES(non_finite_numbers_are_named),

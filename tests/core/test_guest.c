@@ -14,6 +14,22 @@
 
 #include "support.h"
 
+#define ALONE(f) ((struct CMUnitTest){#f, run_alone, NULL, NULL, &(scene){f}})
+
+typedef struct scene {
+    void (*body)(void);
+} scene;
+
+static void play(const void *context)
+{
+    ((const scene *)context)->body();
+}
+
+static void run_alone(void **state)
+{
+    in_child(play, *state);
+}
+
 static nestchol_solver *solver_at_work(const char *options)
 {
     const matrix a = poisson(15);
@@ -198,7 +214,7 @@ static void a_forked_child_is_refused(void)
     nestchol_solver *solver = solver_at_work("workers=2");
     const pid_t child = fork();
     if (child == 0) {
-        alarm(60);
+        alarm(20);
         assert_status(nestchol_solve(solver, 1, x, NULL, 0, x), NESTCHOL_RUNTIME_FAILED, "forked");
         nestchol_destroy(solver);
         solver = solver_with("leaves=2");
@@ -221,7 +237,7 @@ static void solve_on_workers(void)
 static void a_child_forked_after_the_last_solver_works(void)
 {
     solve_on_workers();
-    in_child(solve_on_workers);
+    in_child(play, &(scene){solve_on_workers});
 }
 
 /* ---- What is left as it was found ---- */
@@ -302,17 +318,6 @@ static void nothing_is_printed(void)
     assert_int_equal(status, NESTCHOL_NOT_POSITIVE_DEFINITE);
     assert_int_equal(lseek(fileno(sink), 0, SEEK_END), 0);
     fclose(sink);
-}
-
-#define ALONE(f) ((struct CMUnitTest){#f, run_alone, NULL, NULL, &(scene){f}})
-
-typedef struct scene {
-    void (*body)(void);
-} scene;
-
-static void run_alone(void **state)
-{
-    in_child(((const scene *)*state)->body);
 }
 
 int main(void)

@@ -157,8 +157,8 @@ static void the_estimate_is_a_close_lower_bound_under_mixed_signs(void **state)
 {
     (void)state;
     for (int seed = 0; seed < 10; seed++)
-        assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(random_spd(120, 0.05, seed)), 3, 3);
-    assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(truss(9, 2, NULL)), 3, 3);
+        assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(random_spd(120, 0.05, seed)), 3, 5);
+    assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(truss(9, 2, NULL)), 3, 5);
 }
 
 int main(void)

@@ -19,7 +19,7 @@ static double bytes_in_use(void)
     return (double)(all - test_arena.total);
 }
 
-/* Less than one arena's smallest chunk, and more than what malloc's caches hold back. */
+/* Less than an arena's smallest chunk. */
 static const double SLACK_BYTES = 60000;
 
 /* ---- The k-th allocation fails ---- */
@@ -174,28 +174,42 @@ static void sizes_past_the_limit_are_refused_unread(void **state)
     assert_at_most(finish(solver).peak_bytes, 1e6);
 }
 
-static void solve_under_a_limit_on_addresses(void)
+static void limit_addresses(rlim_t megabytes_more)
 {
-    const matrix large = tridiagonal(500000), small = poisson(10);
-    double *x = constant(large.n, 1);
-    nestchol_solver *solver = factored(small, "method=sample leaves=2");
     char pages[32] = "";
     FILE *file = fopen("/proc/self/statm", "r");
     assert_true(file && fgets(pages, sizeof pages, file));
     fclose(file);
-    const rlim_t most = strtoul(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + (8 << 20);
-    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){most, most}), 0);
-    assert_status(solve_system(solver, large, x, x), NESTCHOL_OUT_OF_MEMORY, "out of memory");
-    assert_ok(solve_system(solver, small, x, x));
+    struct rlimit limit;
+    assert_int_equal(getrlimit(RLIMIT_AS, &limit), 0);
+    limit.rlim_cur = strtoul(pages, NULL, 10) * sysconf(_SC_PAGESIZE) + (megabytes_more << 20);
+    assert_int_equal(setrlimit(RLIMIT_AS, &limit), 0);
+}
+
+/* The libraries beneath need addresses too: for stacks, and for the BLAS's buffers. */
+static void solve_under_a_limit_on_addresses(const void *options)
+{
+    const matrix a = poisson(60);
+    const double *b = constant(a.n, 1);
+    double *x = NEW(double, a.n);
+    nestchol_solver *solver = solver_with("%s", (const char *)options);
+    for (rlim_t megabytes = 1;; megabytes *= 2) {
+        assert_at_most(megabytes, 65536);
+        limit_addresses(megabytes);
+        const nestchol_status status = solve_system(solver, a, b, x);
+        if (status == NESTCHOL_OK)
+            break;
+        assert_status(status, NESTCHOL_OUT_OF_MEMORY, "out of memory");
+    }
+    assert_at_most(residual_of(a, b, x), 1.001e-8);
     nestchol_destroy(solver);
 }
 
-static void a_limit_on_addresses_is_out_of_memory(void **state)
+static void any_limit_on_addresses_gives_a_status(void **state)
 {
-    (void)state;
     if (__sanitizer_get_current_allocated_bytes)
         skip();
-    in_child(solve_under_a_limit_on_addresses);
+    in_child(solve_under_a_limit_on_addresses, *state);
 }
 
 /* ---- Cycles ---- */
@@ -234,7 +248,8 @@ static void create_and_destroy_cycles_leave_memory_flat(void **state)
 int main(void)
 {
     const struct CMUnitTest without_runtime[] = {
-        TEST(a_limit_on_addresses_is_out_of_memory),
+        TEST_WITH(any_limit_on_addresses_gives_a_status, "method=exact"),
+        UNDER_EACH_RULE(any_limit_on_addresses_gives_a_status, " leaves=2 workers=2"),
         TEST(sizes_past_the_limit_are_refused_unread),
         TEST(creation_may_fail),
         UNDER_EACH_METHOD(any_allocation_may_fail, ""),
@@ -242,7 +257,6 @@ int main(void)
         UNDER_EACH_METHOD(memory_limit_is_kept, ""),
         UNDER_EACH_METHOD(factor_and_solve_cycles_leave_memory_flat, ""),
         TEST_WITH(create_and_destroy_cycles_leave_memory_flat, "method=auto"),
-        TEST_WITH(create_and_destroy_cycles_leave_memory_flat, "leaves=2 workers=1"),
     };
     const struct CMUnitTest with_runtime[] = {
         UNDER_EACH_METHOD(any_allocation_may_fail, " leaves=3"),

@@ -1,0 +1,123 @@
+/* The method `auto`: its first choice, its escalation, and its retreat from the memory limit. */
+#include "support.h"
+
+static void assert_reason_has(const nestchol_solver *solver, const char *words)
+{
+    const char *reason = nestchol_get_report(solver)->reason;
+    if (!strstr(reason, words))
+        fail_msg("the reason \"%s\" lacks \"%s\"", reason, words);
+}
+
+static void assert_chooses(matrix a, const char *method, const char *words)
+{
+    nestchol_solver *solver = factored(a, "method=auto");
+    assert_at_most(iterations_on(solver, a), 150);
+    assert_string_equal(nestchol_get_report(solver)->method, method);
+    assert_reason_has(solver, words);
+    assert_int_equal(finish(solver).factorizations, 1);
+}
+
+static matrix shifted(matrix a, double shift)
+{
+    for (int32_t i = 0; i < a.n; i++)
+        *entry_of(a, i, i) += shift;
+    return a;
+}
+
+static void the_first_choice_follows_the_matrix(void **state)
+{
+    (void)state;
+    assert_chooses(poisson(10), "exact", "small");
+    assert_chooses(grid(130, 1, 1), "sample", "Laplacian");
+    assert_chooses(truss(40, 2, NULL), "exact", "operations");
+    assert_chooses(shifted(poisson(130), 4), "drop", "diagonal");
+}
+
+/* A Laplacian with a small part that no probe of a few rows will see. That part's signs are mixed
+ * and its condition is bad, so a reading as a graph is useless there. */
+static matrix deceptive(void)
+{
+    return beside(poisson(100), random_spd(300, 1e-7, 1));
+}
+
+static void slow_convergence_escalates(void **state)
+{
+    const matrix a = deceptive();
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_string_equal(nestchol_get_report(solver)->method, "sample");
+    const double *b = random_vector(a.n, 1), *x = solution(solver, a, b);
+    const int64_t iterations = nestchol_get_report(solver)->iterations;
+    assert_reason_has(solver, "too slowly");
+    assert_at_most(iterations, 200);
+    solution(solver, a, b);
+    assert_true(finish(solver).iterations < iterations); /* the stronger factor stays */
+
+    solver = factored(a, "%s", (char *)*state);
+    assert_same_bits(a.n, solution(solver, a, b), x);
+    assert_at_most(2, finish(solver).factorizations);
+}
+
+static void an_escalation_serves_all_right_hand_sides(void **state)
+{
+    enum { VECTORS = 5 };
+    const matrix a = deceptive();
+    const double *b = random_vector(VECTORS * a.n, 1);
+    double *x = random_vector(VECTORS * a.n, 1);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_ok(nestchol_solve(solver, VECTORS, x, NULL, 0, x));
+    for (int c = 0; c < VECTORS; c++)
+        assert_at_most(residual_of(a, b + c * a.n, x + c * a.n), 1.001e-8);
+    assert_at_most(2, finish(solver).factorizations);
+}
+
+static void a_method_that_was_asked_for_is_kept(void **state)
+{
+    (void)state;
+    const matrix a = deceptive();
+    nestchol_solver *solver = factored(a, "method=sample max-iterations=150");
+    assert_status(nestchol_solve(solver, 1, random_vector(a.n, 1), NULL, 0, NEW(double, a.n)),
+                  NESTCHOL_MAX_ITERATIONS, "150");
+    assert_string_equal(nestchol_get_report(solver)->method, "sample");
+    assert_int_equal(finish(solver).factorizations, 1);
+}
+
+static void new_values_can_outgrow_the_diagonal(void **state)
+{
+    (void)state;
+    const matrix a = grid(100, 1, 4);
+    nestchol_solver *solver = factored(shifted(poisson(100), 4), "method=auto");
+    assert_reason_has(solver, "diagonal");
+    assert_ok(update(solver, a, NESTCHOL_REFACTOR));
+    solution(solver, a, constant(a.n, 1));
+    assert_reason_has(solver, "too slowly");
+    assert_at_most(finish(solver).iterations, 400);
+}
+
+static void a_leaner_method_fits_a_lower_memory_limit(void **state)
+{
+    (void)state;
+    const matrix a = truss(11, 3, NULL);
+    nestchol_solver *solver = factored(a, "method=auto workers=1");
+    assert_string_equal(nestchol_get_report(solver)->method, "exact");
+    const double needed = (double)finish(solver).peak_bytes;
+    for (int tenths = 9; tenths >= 5; tenths -= 2) {
+        solver = factored(a, "method=auto workers=1 memory-limit=%.0f", needed * tenths / 10);
+        iterations_on(solver, a);
+        assert_reason_has(solver, "memory limit");
+        assert_at_most(finish(solver).peak_bytes, needed * tenths / 10);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_first_choice_follows_the_matrix),
+        TEST_WITH(slow_convergence_escalates, "method=auto"),
+        TEST_WITH(slow_convergence_escalates, "method=auto leaves=3"),
+        TEST_WITH(an_escalation_serves_all_right_hand_sides, "method=auto"),
+        TEST(a_method_that_was_asked_for_is_kept),
+        TEST(new_values_can_outgrow_the_diagonal),
+        TEST(a_leaner_method_fits_a_lower_memory_limit),
+    };
+    return cmocka_run_group_tests(tests, hold_runtime, release_runtime);
+}
