@@ -4,18 +4,20 @@
 #include <ftw.h>
 #include <hwloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/numbers.h"
 
 static struct {
     pthread_mutex_t lock;
     int users, awake;
     bool ours, orphan, watching_forks;
-    int unused_cores;
+    int unused_cores, idle_hook;
     int blas_users, blas_threads;
 } runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -87,6 +89,25 @@ static int init_with_defaults(struct starpu_conf *conf, const char *folder)
     return error;
 }
 
+/* An idle worker polls for tasks, and calls this after each miss. Where it shares a core with the
+ * calling thread or with another process, polling would hold up the very work that it waits for. So
+ * after a while it offers the core to others, which costs next to nothing if there are none. */
+static unsigned give_way(void *unused)
+{
+    static const double PATIENCE = 50e-6, LONGEST_POLL = 20e-6; /* seconds */
+    static _Thread_local double idle_since, last_miss;
+    (void)unused;
+    const double now = nc_seconds();
+    if (now - last_miss > LONGEST_POLL)
+        idle_since = now; /* it has run a task */
+    last_miss = now;
+    if (now - idle_since > PATIENCE) {
+        sched_yield();
+        last_miss = nc_seconds();
+    }
+    return true; /* the worker may block */
+}
+
 static nestchol_status start_starpu(int workers)
 {
     NC_TRY(check_environment());
@@ -113,14 +134,17 @@ static nestchol_status start_starpu(int workers)
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU did not start: %s", strerror(-error));
     const int cores = hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_CORE);
     runtime.unused_cores = NC_MAX(0, (limited ? NC_MIN(wanted, cores) : cores) - STARPU_MAXCPUS);
+    runtime.idle_hook = starpu_idle_hook_register(give_way, NULL);
     starpu_pause();
     return NESTCHOL_OK;
 }
 
 static void leave_starpu(void)
 {
-    if (runtime.ours)
+    if (runtime.ours) {
+        starpu_idle_hook_deregister(runtime.idle_hook);
         starpu_resume();
+    }
     starpu_shutdown();
 }
 
