@@ -29,10 +29,8 @@ library_deps = [
 # the same name and other structure sizes. Meson strips the path that it adds itself; the final
 # slash makes ours a different one.
 starpu_libdir = starpu.get_variable('libdir')
-starpu_path_flags = []
-if starpu.get_variable('prefix') != '/usr'
-  starpu_path_flags = ['-L' + starpu_libdir, '-Wl,-rpath,@0@/'.format(starpu_libdir)]
-endif
+starpu_rpath = starpu.get_variable('prefix') == '/usr' ? '' : starpu_libdir + '/'
+starpu_path_flags = starpu_rpath == '' ? [] : ['-L' + starpu_libdir, '-Wl,-rpath,' + starpu_rpath]
 add_project_link_arguments(starpu_path_flags, language: 'c')
 
 # Each folder adds its files to library_sources, or its own libraries to library_parts.
