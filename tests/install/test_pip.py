@@ -1,6 +1,7 @@
 """Each way of installing the Python package, with the build tools that are already here."""
 
 import os
+import shutil
 import sys
 import zipfile
 
@@ -13,10 +14,11 @@ JOB = """
 import importlib.metadata, sys
 import nestchol, numpy, scipy.sparse
 
-line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], shape=(170, 170))
+line = scipy.sparse.diags([-1, 2, -1], [-1, 0, 1], shape=(50, 50))
 a = scipy.sparse.kronsum(line, line)
-x, report = nestchol.solve(a, a @ numpy.ones(a.shape[0]))
-assert abs(x - 1).max() < 1e-4 and report.scheduler != "none"
+expected = numpy.cos(numpy.arange(a.shape[0]))
+x, report = nestchol.solve(a, a @ expected, workers=2)
+assert abs(x - expected).max() < 1e-4 and report.scheduler != "none"
 assert nestchol.__file__.startswith(sys.prefix)
 assert nestchol.__version__ == importlib.metadata.version("nestchol")
 print(report.status)
@@ -30,7 +32,9 @@ def python(run, tmp_path):
 
 
 def test_wheel_of_the_checkout(run, python, tmp_path):
-    run(python, "-m", "pip", "wheel", *OFFLINE, UNOPTIMISED, SOURCE)
+    # Of a copy, since meson-python writes into the folder that it builds.
+    shutil.copytree(SOURCE, tmp_path / "checkout", ignore=shutil.ignore_patterns(".*", "build*"))
+    run(python, "-m", "pip", "wheel", *OFFLINE, UNOPTIMISED, "./checkout")
     (wheel,) = tmp_path.glob("nestchol-*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert {"nestchol/py.typed", "nestchol/_core.pyi"} <= set(names)

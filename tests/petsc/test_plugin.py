@@ -51,7 +51,7 @@ def assert_solved(output, most_iterations):
 
 @pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact"])
 def test_cg(method):
-    assert_solved(run(f"{OURS} -side 170 -pc_nestchol_method {method}"), 60)
+    assert_solved(run(f"{OURS} -side 100 -pc_nestchol_workers 2 -pc_nestchol_method {method}"), 60)
 
 
 @pytest.mark.parametrize("form", ["mpiaij", "baij", "sbaij", "dense", "baij -mat_block_size 2"])

@@ -24,4 +24,4 @@ def b(a):
 @pytest.fixture
 def large():
     """Large enough to start StarPU."""
-    return laplacian(170)
+    return laplacian(320)
