@@ -32,7 +32,7 @@ def meanwhile(action):
     done = threading.Event()
 
     def repeat():
-        while not done.wait(0.02):
+        while not done.wait(0.2):
             action()
 
     interval = sys.getswitchinterval()
