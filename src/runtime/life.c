@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -62,6 +64,34 @@ static nestchol_status check_environment(void)
     return NESTCHOL_OK;
 }
 
+/* Under the lock, since starting StarPU changes the environment for a moment. */
+bool nc_runtime_is_configured(void)
+{
+    pthread_mutex_lock(&runtime.lock);
+    const bool set = getenv("STARPU_SCHED") || getenv("STARPU_NCPU") || getenv("STARPU_FXT_TRACE");
+    pthread_mutex_unlock(&runtime.lock);
+    return set;
+}
+
+/* StarPU also aborts if a limit on addresses leaves no room for a worker's stack. The C library
+ * maps a heap for each new thread too, for as long as those fit. */
+static nestchol_status check_address_space(int workers)
+{
+    enum { HEAP = 64 << 20, STARPU_ITSELF = 16 << 20 };
+    pthread_attr_t defaults;
+    size_t stack = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &stack);
+    pthread_attr_destroy(&defaults);
+    const size_t bytes = (size_t)workers * (stack + HEAP) + STARPU_ITSELF;
+    void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY,
+                       "out of memory: %d workers need %zu bytes of address space", workers, bytes);
+    munmap(room, bytes);
+    return NESTCHOL_OK;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status;
@@ -111,6 +141,16 @@ static unsigned give_way(void *unused)
 static nestchol_status start_starpu(int workers)
 {
     NC_TRY(check_environment());
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    conf.ncuda = conf.nopencl = 0;
+    conf.catch_signals = 0;
+    const int wanted = workers > 0 ? workers : conf.ncpus; /* negative for every core */
+    if (workers > 0) {
+        conf.ncpus = NC_MIN(workers, STARPU_MAXCPUS);
+        conf.precedence_over_environment_variables = 1;
+    }
+    NC_TRY(check_address_space(NC_MIN(wanted < 0 ? get_nprocs() : wanted, STARPU_MAXCPUS)));
     char folder[4096];
     const char *temporary = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/nestchol-XXXXXX",
@@ -118,22 +158,12 @@ static nestchol_status start_starpu(int workers)
     if (!mkdtemp(folder))
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
                        "StarPU needs a writable folder, and %s cannot be made; set TMPDIR", folder);
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    conf.ncuda = conf.nopencl = 0;
-    conf.catch_signals = 0;
-    const bool limited = workers > 0 || conf.ncpus >= 0;
-    if (workers > 0) {
-        conf.ncpus = NC_MIN(workers, STARPU_MAXCPUS);
-        conf.precedence_over_environment_variables = 1;
-    }
-    const int wanted = workers > 0 ? workers : conf.ncpus;
     const int error = init_with_defaults(&conf, folder);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     if (error)
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU did not start: %s", strerror(-error));
     const int cores = hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_CORE);
-    runtime.unused_cores = NC_MAX(0, (limited ? NC_MIN(wanted, cores) : cores) - STARPU_MAXCPUS);
+    runtime.unused_cores = NC_MAX(0, (wanted < 0 ? cores : NC_MIN(wanted, cores)) - STARPU_MAXCPUS);
     runtime.idle_hook = starpu_idle_hook_register(give_way, NULL);
     starpu_pause();
     return NESTCHOL_OK;

@@ -23,6 +23,9 @@ void nc_runtime_detach(void);
 nestchol_status nc_runtime_wake(void);
 void nc_runtime_rest(void);
 
+/* Whether the environment chooses StarPU's policy, workers or tracing. */
+bool nc_runtime_is_configured(void);
+
 /* Whether this process was forked from one in which StarPU ran, and so has none of its threads. */
 bool nc_runtime_is_orphan(void);
 
