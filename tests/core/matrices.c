@@ -164,8 +164,8 @@ matrix truss(int side, int dimensions, double **coordinates)
         for (int32_t v = NC_MAX(0, u - 2 * vertices / side); v < u; v++) {
             if (steps_between(side, u, v) > 1)
                 continue;
-            int32_t index[6];
-            double along[6];
+            int32_t index[6] = {0};
+            double along[6] = {0};
             for (int c = 0; c < dimensions; c++) {
                 index[c] = u * dimensions + c;
                 index[dimensions + c] = v * dimensions + c;

@@ -169,6 +169,11 @@ const char *text_at(const json_t *object, const char *key)
 
 /* ---- Checks ---- */
 
+bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
+}
+
 void check_status(nestchol_status status, nestchol_status wanted, const char *words,
                   const char *file, int line)
 {

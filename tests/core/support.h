@@ -149,10 +149,11 @@ const char *text_at(const json_t *object, const char *key);
 #define assert_refused(call, words) assert_status(call, NESTCHOL_BAD_INPUT, words)
 #define assert_status(call, status, words) check_status(call, status, words, __FILE__, __LINE__)
 #define assert_at_most(value, bound) check_at_most(value, bound, #value, __FILE__, __LINE__)
-#define assert_same_bits(n, x, y) assert_true(!memcmp((const void *)(x), y, (n) * sizeof(double)))
+#define assert_same_bits(n, x, y) assert_true(same_bytes(x, y, (n) * sizeof(double)))
 
 void assert_symmetric_and_positive(nestchol_solver *solver, int32_t n); /* of M */
 
+bool same_bytes(const void *a, const void *b, size_t size);
 void check_status(nestchol_status status, nestchol_status wanted, const char *words,
                   const char *file, int line);
 void check_at_most(double value, double bound, const char *name, const char *file, int line);

@@ -70,6 +70,29 @@ static void an_escalation_serves_all_right_hand_sides(void **state)
     assert_at_most(2, finish(solver).factorizations);
 }
 
+/* The failing allocation moves on in growing strides, since each try needs a new analysis. */
+static void an_escalation_may_run_out_of_memory(void **state)
+{
+    const matrix a = beside(poisson(68), random_spd(100, 1e-7, 1));
+    const double *b = random_vector(a.n, 1);
+    double *x = NEW(double, a.n);
+    nestchol_solver *solver = solver_with("%s", (char *)*state);
+    nestchol_status status = NESTCHOL_OUT_OF_MEMORY;
+    for (int64_t k = 1; status != NESTCHOL_OK; k += 1 + k / 3) {
+        assert_ok(analyse(solver, a));
+        assert_ok(nestchol_factor(solver));
+        nc_fail_allocation(k);
+        status = nestchol_solve(solver, 1, b, NULL, 0, x);
+        if (nc_fail_allocation(0) > 0)
+            assert_ok(status);
+        else
+            assert_status(status, NESTCHOL_OUT_OF_MEMORY, "out of memory");
+        details_of(solver);
+    }
+    assert_reason_has(solver, "too slowly");
+    nestchol_destroy(solver);
+}
+
 static void a_method_that_was_asked_for_is_kept(void **state)
 {
     (void)state;
@@ -115,6 +138,7 @@ int main(void)
         TEST_WITH(slow_convergence_escalates, "method=auto"),
         TEST_WITH(slow_convergence_escalates, "method=auto leaves=3"),
         TEST_WITH(an_escalation_serves_all_right_hand_sides, "method=auto"),
+        TEST_WITH(an_escalation_may_run_out_of_memory, "method=auto"),
         TEST(a_method_that_was_asked_for_is_kept),
         TEST(new_values_can_outgrow_the_diagonal),
         TEST(a_leaner_method_fits_a_lower_memory_limit),

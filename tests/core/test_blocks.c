@@ -118,7 +118,7 @@ static void bad_hints_are_refused(void **state)
     assert_ok(nestchol_set_near_null_space(solver, 0, 0, NULL));
     assert_ok(analyse(solver, identity(5)));
     assert_ok(nestchol_set_near_null_space(solver, 2, 1, v));
-    assert_refused(nestchol_factor(solver), "for 2 unknowns");
+    assert_refused(update(solver, identity(5), NESTCHOL_REFACTOR), "for 2 unknowns");
     nestchol_destroy(solver);
 }
 

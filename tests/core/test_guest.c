@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -111,7 +112,7 @@ static void starpu_stops_with_the_last_solver(void)
     nestchol_destroy(small);
 }
 
-/* ---- Threads ---- */
+/* ---- Threads and signals ---- */
 
 typedef struct errand {
     nestchol_solver *solver;
@@ -151,6 +152,33 @@ static void solvers_work_in_several_threads_at_once(void)
         assert_int_equal(together[t].status, t ? NESTCHOL_OK : NESTCHOL_NOT_POSITIVE_DEFINITE);
         assert_same_bits(alone[t].a.n, together[t].x, alone[t].x);
     }
+}
+
+static nestchol_solver *interrupted;
+
+static void on_tick(int number)
+{
+    (void)number;
+    nestchol_cancel(interrupted); // NOLINT(bugprone-signal-handler,cert-sig30-c): declared safe
+}
+
+/* A call that ends before any tick is simply made again. */
+static void a_signal_handler_can_cancel_a_factorization(void)
+{
+    const matrix a = poisson(100);
+    interrupted = factored(a, "method=exact leaves=8 workers=1");
+    const struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
+    assert_int_equal(sigaction(SIGPROF, &action, NULL), 0);
+    assert_int_equal(setitimer(ITIMER_PROF, &(struct itimerval){{0, 100}, {0, 100}}, NULL), 0);
+    nestchol_status status = NESTCHOL_OK;
+    while (status == NESTCHOL_OK)
+        status = nestchol_factor(interrupted);
+    assert_int_equal(sigaction(SIGPROF, &(struct sigaction){.sa_handler = SIG_IGN}, NULL), 0);
+    assert_status(status, NESTCHOL_CANCELLED, "cancelled");
+    assert_refused(nestchol_apply(interrupted, 0, NULL, NULL), "no factor");
+    assert_ok(nestchol_factor(interrupted));
+    iterations_on(interrupted, a);
+    nestchol_destroy(interrupted);
 }
 
 /* ---- The environment ---- */
@@ -327,6 +355,7 @@ int main(void)
         ALONE(a_solver_may_outlive_the_hosts_shutdown),
         ALONE(starpu_stops_with_the_last_solver),
         ALONE(solvers_work_in_several_threads_at_once),
+        ALONE(a_signal_handler_can_cancel_a_factorization),
         ALONE(home_may_be_read_only_or_unset),
         ALONE(a_runtime_that_cannot_start_is_a_status),
         ALONE(no_worker_leaves_the_affinity_mask),

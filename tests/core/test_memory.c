@@ -226,8 +226,7 @@ static void factor_and_solve_cycles_leave_memory_flat(void **state)
         assert_ok(cycle % 2 ? nestchol_factor(solver) : update(solver, a, NESTCHOL_REFACTOR));
         assert_ok(nestchol_solve(solver, 1, b, NULL, 0.5, x));
     }
-    /* Either worker's arenas may hold the factor, so a few chunks come and go. */
-    assert_at_most(bytes_in_use() - before, (strstr(*state, "leaves") ? 4 : 1) * SLACK_BYTES);
+    assert_at_most(bytes_in_use() - before, SLACK_BYTES);
     nestchol_destroy(solver);
 }
 
@@ -264,7 +263,7 @@ int main(void)
         TEST_WITH(any_allocation_may_fail, "method=drop leaves=2 dissection=top ordering=rcm"),
         UNDER_EACH_RULE(any_allocation_may_fail_with_hints, " leaves=2"),
         UNDER_EACH_METHOD(memory_limit_is_kept, " leaves=4"),
-        TEST_WITH(factor_and_solve_cycles_leave_memory_flat, "method=sample leaves=2"),
+        TEST_WITH(factor_and_solve_cycles_leave_memory_flat, "method=sample leaves=2 workers=1"),
         TEST_WITH(create_and_destroy_cycles_leave_memory_flat, "method=exact leaves=2 record=on"),
     };
     const int failed = cmocka_run_group_tests(without_runtime, NULL, NULL);

@@ -57,8 +57,8 @@ static int64_t checked_leaves(nestchol_solver *solver, matrix a)
     const int32_t *owner = checked_owners(tree);
     assert_halos_are_ancestors(forest, owner);
     nc_csr sum;
-    assert_ok(
-        nc_add_summands(&nc_serial, tree, forest->summands, solver->multiplier, &test_arena, &sum));
+    assert_ok(nc_add_summands(&nc_serial, tree, forest->summands, solver->multiplier, NULL,
+                              &test_arena, &sum));
     assert_int_equal(sum.start[a.n], a.start[a.n]);
     for (int32_t i = 0; i < a.n; i++)
         for (int64_t p = a.start[i]; p < a.start[i + 1]; p++) {
