@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "codelets/task.h"
 #include "factor/exact.h"
-#include "solve/steps.h"
+#include "solve/parcel.h"
 
 /* A tree node's handles, and where its tasks go. */
 typedef struct nc_site nc_site;
@@ -14,6 +14,9 @@ struct nc_site {
     nc_handle summand, front, factor, schur, vectors;
     nc_placement placement;
 };
+
+/* For a short task that all else waits for. */
+#define NC_AT_ONCE ((nc_placement){NC_NO_NODE, NC_ANY_WORKER, .urgency = 1})
 
 static inline nc_use nc_reads(const nc_handle *handle)
 {
@@ -88,9 +91,35 @@ void nc_submit_backward(nc_queue *queue, const nc_handle *cg, const nc_site *sit
                         nc_placement placement, bool product);
 void nc_submit_store(nc_queue *queue, const nc_handle *cg, const nc_site *site);
 
+/* The two halves of a reduction. They are one task, unless ranks share the totals in between. */
+enum { NC_GATHER = 1, NC_ACT = 2 };
+
 /* `uses` changes the nc_cg, and then reads every node's vectors. */
-void nc_submit_step(nc_queue *queue, const nc_use *uses, int count);
-void nc_submit_decide(nc_queue *queue, const nc_handle *cg, const nc_site *root,
+void nc_submit_coarse(nc_queue *queue, const nc_use *uses, int count);
+void nc_submit_step(nc_queue *queue, const nc_use *uses, int count, int halves);
+
+void nc_submit_decide(nc_queue *queue, const nc_handle *cg, const nc_site *root, int halves,
                       void (*then)(void *context), void *context);
+
+/* ---- Between ranks ---- */
+
+typedef enum nc_cargo {
+    NC_SCHUR,
+    NC_SWEEP_UP,
+    NC_SWEEP_DOWN,
+    NC_TOTALS_UP,
+    NC_TOTALS_DOWN
+} nc_cargo;
+
+typedef struct nc_shipment {
+    nc_cargo kind;
+    const nc_handle *parcel;
+    const nc_handle
+        *cargo[3]; /* a summand, factor and Schur complement; or vectors; or the nc_cg */
+} nc_shipment;
+
+void nc_submit_export(nc_queue *queue, const nc_shipment *shipment);
+void nc_submit_import(nc_queue *queue, const nc_shipment *shipment, nc_store *store);
+void nc_submit_expect(nc_queue *queue, const nc_handle *parcel, const nc_handle *after);
 
 #endif

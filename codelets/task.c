@@ -131,10 +131,10 @@ static void execute(const ticket *t, void *buffers[], int worker)
     nc_arena_rewind(&queue->scratch.arena[worker], (nc_mark){0});
     const double end = nc_seconds();
     me->busy += end - start;
-    if (status == NESTCHOL_OK && queue->recording)
-        status = record(t, worker, start, end);
     if (status != NESTCHOL_OK)
         fail(queue, t->order, status);
+    else if (queue->recording && record(t, worker, start, end) != NESTCHOL_OK)
+        fail(queue, INT64_MAX - 1, NESTCHOL_OUT_OF_MEMORY); /* which stops no task */
 }
 
 /* The calling thread among the queue's workers, or NC_ANY_WORKER. */
@@ -171,8 +171,14 @@ static void on_release(void *argument)
         t->starpu->workerid = (unsigned)t->queue->worker_id[me];
 }
 
-static void count_down(nc_queue *queue)
+void nc_count_up(nc_queue *queue)
 {
+    atomic_fetch_add(&queue->pending, 1);
+}
+
+void nc_count_down(void *argument)
+{
+    nc_queue *queue = argument;
     /* The last count is taken under the lock, since the waiter may then destroy the queue. */
     long long pending = atomic_load(&queue->pending);
     while (pending > 1)
@@ -189,7 +195,7 @@ static void on_end(void *argument)
     const ticket *t = argument;
     if (t->task.then)
         t->task.then(t->task.context);
-    count_down(t->queue);
+    nc_count_down(t->queue);
 }
 
 static void place(struct starpu_task *task, nc_queue *queue, const nc_placement *placement)
@@ -253,12 +259,12 @@ void nc_submit(nc_queue *queue, const nc_task *task)
         fail(queue, draft.order, NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for a task"));
         return;
     }
-    atomic_fetch_add(&queue->pending, 1);
+    nc_count_up(queue);
     const int error = starpu_task_submit(made);
     if (error) {
         fail(queue, draft.order,
              NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU refused a task with error %d", error));
-        count_down(queue);
+        nc_count_down(queue);
     }
 }
 
@@ -269,7 +275,7 @@ nestchol_status nc_wait(nc_queue *queue)
         pthread_cond_wait(&queue->idle, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
     queue->batch++;
-    if (!nc_queue_failed(queue))
+    if (queue->failed_order == INT64_MAX)
         return NESTCHOL_OK;
     queue->failed_order = INT64_MAX;
     return NC_FAIL(queue->status, "%s", queue->message);

@@ -130,9 +130,13 @@ void nc_unregister(nc_handle *handle);
 /* A failure to submit comes back from nc_wait, like a failure of the task. */
 void nc_submit(nc_queue *queue, const nc_task *task);
 
+/* For what is not a task, but must be waited for like one. */
+void nc_count_up(nc_queue *queue);
+void nc_count_down(void *queue);
+
 static inline bool nc_queue_failed(nc_queue *queue)
 {
-    return atomic_load(&queue->failed_order) != INT64_MAX;
+    return atomic_load(&queue->failed_order) < INT64_MAX - 1;
 }
 
 /* Wait for the queue's tasks, and return the status and message of the earliest that failed. */

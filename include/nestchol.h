@@ -113,7 +113,7 @@ NESTCHOL_API nestchol_status nestchol_set_partition(nestchol_solver *solver, int
                                                     const int32_t *part);
 
 /* Vectors that A nearly annihilates, n entries each and one after another, for a coarse
- * correction in later factorizations. NULL removes them. */
+ * correction in later analyses. NULL removes them. */
 NESTCHOL_API nestchol_status nestchol_set_near_null_space(nestchol_solver *solver, int64_t n,
                                                           int64_t count, const double *vectors);
 
@@ -198,6 +198,22 @@ NESTCHOL_API nestchol_status nestchol_describe(nestchol_solver *solver, const ne
 
 /* Write the tasks recorded under the option "record" as a Paje trace, for ViTE. */
 NESTCHOL_API nestchol_status nestchol_write_trace(nestchol_solver *solver, const char *path);
+
+/* One step of the elimination. */
+typedef struct nestchol_pivot {
+    int32_t row;   /* of A, from 0 */
+    int32_t node;  /* that eliminated it, as in the detailed report's "nodes" */
+    int32_t level; /* from 1; a node's levels follow the last of its descendants' */
+} nestchol_pivot;
+
+/* The factor's n pivots, in the order of their elimination. */
+NESTCHOL_API nestchol_status nestchol_get_pivots(nestchol_solver *solver, nestchol_pivot *pivots);
+
+/* The pattern of L and D in that order, on a grid of side x side cells, 1 <= side <= 32768.
+ * Entry (i, j) counts in cells[side * (i * side / n) + j * side / n]; with side = n that is the
+ * pattern itself. */
+NESTCHOL_API nestchol_status nestchol_get_pattern(nestchol_solver *solver, int64_t side,
+                                                  int64_t *cells);
 
 /* ---- Files ---- */
 

@@ -1,13 +1,13 @@
 library_sources += files(
   'api/analyse.c', 'api/choice.c', 'api/describe.c', 'api/factor.c', 'api/hints.c', 'api/lanes.c',
-  'api/options.c', 'api/report.c', 'api/solve.c', 'api/solver.c',
-  'base/arena.c', 'base/parallel.c', 'base/status.c',
+  'api/options.c', 'api/plan.c', 'api/report.c', 'api/solve.c', 'api/solver.c',
+  'base/arena.c', 'base/memory.c', 'base/parallel.c', 'base/status.c',
   'factor/assemble.c', 'factor/dense.c', 'factor/drop.c', 'factor/exact.c', 'factor/factor.c',
   'factor/levels.c', 'factor/supernodes.c',
-  'solve/cg.c', 'solve/steps.c',
+  'solve/cg.c', 'solve/coarse.c', 'solve/coarse_space.c', 'solve/parcel.c', 'solve/steps.c',
   'sparse/components.c', 'sparse/import.c', 'sparse/model.c', 'sparse/rows.c', 'sparse/slices.c',
   'sparse/survey.c',
-  'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
+  'tree/add_summands.c', 'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
   'tree/tree.c',
 )
 subdir('runtime')

@@ -1,68 +1,254 @@
-/* The plan for each rule, and the method `auto`. */
+/* The method `auto`: which plan comes first, and which follows when one is too slow or too big.
+ *
+ * In rising cost the plans are the diagonal, `sample`, `drop` with a falling tolerance, and
+ * `exact`. Every test here is on counts, never on the clock, so that runs repeat. */
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "api/solver.h"
 #include "base/numbers.h"
 
-const char *nc_method_name(nc_rule rule)
+/* Entries of A: below the first nothing beats `exact`, and above the second a doubtful try of
+ * `sample` costs little beside the other plans. */
+static const double SMALL = 2e4, LARGE = 1e6;
+
+/* Operations for each entry of A up to which `exact` is cheaper than `drop` usually is. */
+static const double CHEAP_FLOPS = 3e4;
+
+static const double LEAST_DROP_TOL = 2e-4;
+static const double LEAST_PATIENCE = 40, MOST_PATIENCE = 1000;
+
+/* The diagonal is enough if it gains three digits in PROBE_STEPS iterations. */
+enum { PROBE_STEPS = 40, PROBE_GLANCE = 8 };
+
+static nc_problem problem_of(const nestchol_solver *solver, const nc_input *input)
 {
-    return rule == NC_SAMPLE ? "sample" : rule == NC_EXACT ? "exact" : "drop";
+    return (nc_problem){&solver->options,
+                        solver->partition.data,
+                        (double)solver->report.n,
+                        (double)solver->report.nnz,
+                        nc_team_report(solver->team)->workers,
+                        input->model.tangled,
+                        solver->forest.peers};
 }
 
-static int32_t automatic_leaves(const nestchol_solver *solver, nc_rule rule)
+__attribute__((format(printf, 2, 3))) static void add_reason(nc_plan *plan, const char *format, ...)
 {
-    const int workers = nc_team_report(solver->team)->workers;
-    const double n = (double)solver->report.n, nnz = (double)solver->report.nnz;
-    double leaves = workers == 1 ? 1 : fmin(4 * workers, (nnz + 8 * n) / 3e5);
-    if (rule != NC_EXACT)
-        leaves = fmax(leaves, n / 60000);
-    return leaves <= 1 ? 1 : 1 << (int)ceil(log2(fmin(leaves, 16384)));
+    size_t used = strlen(plan->reason);
+    if (used > 0 && used + 3 < sizeof plan->reason)
+        used += (size_t)sprintf(plan->reason + used, "; ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(plan->reason + used, sizeof plan->reason - used, format, arguments);
+    va_end(arguments);
 }
 
-static void make_plan(nestchol_solver *solver, nc_rule rule)
+static nestchol_status plant(nestchol_solver *solver, nc_input *input, nc_rule rule)
 {
-    const nc_options *options = &solver->options;
+    const nc_problem problem = problem_of(solver, input);
+    nc_make_plan(&problem, rule, &solver->plan);
+    NC_TRY(nc_plant_tree(solver, input));
+    if (solver->plan.exact_flops > 0)
+        return NESTCHOL_OK;
+    solver->plan.exact_flops = nc_estimate_flops(&problem, &solver->forest.tree);
+    return nc_reduce(solver->forest.peers, NC_SUM, &solver->plan.exact_flops, 1);
+}
+
+/* Follow an inexact plan, with patience for as many iterations as the next plan would cost. */
+static nestchol_status follow(nestchol_solver *solver, nc_input *input, nc_rule rule)
+{
+    const nc_problem problem = problem_of(solver, input);
     nc_plan *plan = &solver->plan;
-    const bool sample = rule == NC_SAMPLE;
-    const nc_dissection dissection =
-        (nc_dissection)nc_option_or(options, NC_OPTION_DISSECTION, NC_CLUSTERED);
-    const nc_ordering ordering = dissection == NC_FULL ? NC_ORDER_ND
-                                 : sample              ? NC_ORDER_BFS
-                                                       : NC_ORDER_AMD;
-    plan->recipe = (nc_factor_recipe){
-        .rule = rule,
-        .kappa = nc_option_or(options, NC_OPTION_KAPPA, sample ? 3 : 5),
-        .drop_tol = nc_option_or(options, NC_OPTION_DROP_TOL, sample ? 0.02 : 0.01),
-        .ordering = (nc_ordering)nc_option_or(options, NC_OPTION_ORDERING, ordering),
-        .isa = (nc_isa)fmin(nc_option_or(options, NC_OPTION_ISA, NC_AVX512), nc_best_isa())};
-    if (rule == NC_DROP && plan->recipe.drop_tol > 100) {
-        plan->recipe.rule = NC_DIAGONAL;
-        plan->recipe.ordering = NC_ORDER_NATURAL;
+    NC_TRY(plant(solver, input, rule));
+    const double price =
+        nc_exact_cost(&problem, plan->exact_flops) / nc_iteration_cost(&problem, rule);
+    plan->patience = plan->last ? 0 : fmax(LEAST_PATIENCE, fmin(price, MOST_PATIENCE));
+    return nc_fill_tree(solver, input);
+}
+
+/* Go on from a tree that was planted for `exact`. */
+static nestchol_status finish_exact(nestchol_solver *solver, nc_input *input)
+{
+    const nc_problem problem = problem_of(solver, input);
+    solver->plan.patience = 0;
+    if (solver->forest.tree.count > 1 && nc_refine_exact_plan(&problem, &solver->plan))
+        NC_TRY(nc_plant_tree(solver, input));
+    return nc_fill_tree(solver, input);
+}
+
+/* Follow `exact` if it fits in memory and takes at most `most_flops`, and say whether it did. */
+static nestchol_status try_exact(nestchol_solver *solver, nc_input *input, double most_flops,
+                                 bool *taken)
+{
+    nc_plan *plan = &solver->plan;
+    double bytes = -1;
+    *taken = false;
+    NC_TRY(plant(solver, input, NC_EXACT));
+    /* An estimate can be far too high, so a small matrix is ordered to get the true count. */
+    if (plan->exact_flops <= 2 * most_flops || (double)solver->report.nnz <= LARGE) {
+        NC_TRY(finish_exact(solver, input));
+        nc_count_exact(&solver->forest, &plan->exact_flops, &bytes);
+        NC_TRY(nc_reduce(solver->forest.peers, NC_SUM, &plan->exact_flops, 1));
     }
-    const bool thesis = nc_option_or(options, NC_OPTION_PRESET, 0) != 0;
-    const double split = nc_option_or(options, NC_OPTION_SPLIT,
-                                      thesis ? 1.25 * nc_team_report(solver->team)->workers : 0);
-    plan->splitting =
-        (nc_splitting){(int32_t)nc_option_or(options, NC_OPTION_LEAVES,
-                                             split > 0 ? 0 : automatic_leaves(solver, rule)),
-                       split, dissection == NC_CLUSTERED, solver->partition.data,
-                       (uint64_t)nc_option_or(options, NC_OPTION_SEED, 0)};
+    const double room =
+        solver->ledger.limit > 0 ? (double)(solver->ledger.limit - solver->ledger.held) : INFINITY;
+    double too_many = bytes > room ? bytes : 0;
+    NC_TRY(nc_reduce(solver->forest.peers, NC_MOST, &too_many, 1));
+    if (too_many > 0) {
+        plan->exact_flops = INFINITY;
+        add_reason(plan, "the exact factor needs %.3g bytes, over the memory limit", too_many);
+        return NESTCHOL_OK;
+    }
+    *taken = bytes >= 0 && plan->exact_flops <= most_flops;
+    add_reason(plan, "the exact factor takes %s %.2g operations", *taken ? "only" : "as many as",
+               plan->exact_flops);
+    return NESTCHOL_OK;
+}
+
+static bool suits_sample(const nestchol_solver *solver, const nc_model *model)
+{
+    if ((double)solver->report.nnz > LARGE)
+        return model->block_size <= 3 && model->repulsion < 0.6 && model->deficit < 0.02;
+    return model->block_size == 1 && model->repulsion < 0.2 && model->deficit < 0.005;
+}
+
+static nestchol_status choose_factor(nestchol_solver *solver, nc_input *input)
+{
+    if (suits_sample(solver, &input->model)) {
+        add_reason(&solver->plan, "the matrix is close to a graph Laplacian%s",
+                   input->model.block_size > 1 ? " in each component" : "");
+        return follow(solver, input, NC_SAMPLE);
+    }
+    bool taken;
+    NC_TRY(try_exact(solver, input, CHEAP_FLOPS * (double)solver->report.nnz, &taken));
+    return taken ? NESTCHOL_OK : follow(solver, input, NC_DROP);
+}
+
+static int glance(void *context, int64_t iteration, double residual)
+{
+    (void)context;
+    return iteration % PROBE_GLANCE == 0 &&
+           residual > 1.5 * pow(1e-3, (double)iteration / PROBE_STEPS);
+}
+
+/* Try the diagonal on a random right-hand side. */
+static nestchol_status probe_diagonal(nestchol_solver *solver, nc_input *input, bool *enough)
+{
+    const nc_csr *a = &input->a;
+    NC_TRY(follow(solver, input, NC_DIAGONAL));
+    *enough = solver->survey.most_coupling == 0;
+    if (*enough)
+        return NESTCHOL_OK;
+    const nc_mark mark = nc_arena_mark(&input->arena);
+    double *b = NC_ZEROS(&input->arena, double, a->n);
+    NC_CHECK(&input->arena);
+    for (const nc_summand *s = solver->forest.summands;
+         s < solver->forest.summands + solver->forest.tree.count; s++)
+        for (int32_t k = 0; k < s->own; k++)
+            b[s->original[k]] = (nc_uniform(2, (uint64_t)s->original[k]) - 0.5) /
+                                sqrt(s->inverse_diagonal[k]) / sqrt(solver->multiplier);
+    NC_TRY(nc_forest_factor(solver->team, &solver->forest, &solver->plan.recipe));
+    nc_lane lane = {.b = b, .tol = 1e-3};
+    NC_TRY(nc_run_lanes(solver, &lane, 1, (nc_cg_limits){.max_iterations = PROBE_STEPS},
+                        (nc_watch){glance, NULL}));
+    nc_arena_rewind(&input->arena, mark);
+    *enough = lane.status == NESTCHOL_OK;
+    return NESTCHOL_OK;
+}
+
+static nestchol_status choose_automatically(nestchol_solver *solver, nc_input *input)
+{
+    bool done = false;
+    if ((double)solver->report.nnz <= SMALL && solver->survey.most_coupling > 0) {
+        add_reason(&solver->plan, "the matrix is small");
+        NC_TRY(try_exact(solver, input, INFINITY, &done));
+        return done ? NESTCHOL_OK : follow(solver, input, NC_DROP);
+    }
+    /* Rows that sum to zero mean small eigenvalues, unless the graph is an expander. */
+    if (input->model.balanced < 0.25 || input->model.tangled)
+        NC_TRY(probe_diagonal(solver, input, &done));
+    if (!done)
+        return choose_factor(solver, input);
+    add_reason(&solver->plan,
+               "the matrix is so well conditioned that all but the diagonal is dropped");
+    return NESTCHOL_OK;
 }
 
 nestchol_status nc_choose_plan(nestchol_solver *solver, nc_input *input)
 {
-    solver->plan = (nc_plan){0};
-    make_plan(solver, (nc_rule)nc_option_or(&solver->options, NC_OPTION_METHOD, NC_SAMPLE));
-    snprintf(solver->plan.reason, sizeof solver->plan.reason, "B%d u%d rep %.3f def %.4f sur %.4f",
-             input->model.block_size, input->model.unit_diagonal, input->model.repulsion,
-             input->model.deficit, input->model.surplus);
-    return nc_follow_plan(solver, input);
+    solver->automatic = nc_option_is_auto(&solver->options, NC_OPTION_METHOD);
+    solver->plan = (nc_plan){.last = !solver->automatic};
+    if (solver->automatic)
+        return choose_automatically(solver, input);
+    const nc_rule rule = (nc_rule)nc_option_or(&solver->options, NC_OPTION_METHOD, 0);
+    add_reason(&solver->plan, "it was asked for");
+    if (rule != NC_EXACT)
+        return follow(solver, input, rule);
+    NC_TRY(plant(solver, input, rule));
+    return finish_exact(solver, input);
 }
 
-nestchol_status nc_escalate(nestchol_solver *solver, const char *cause)
+static nestchol_status choose_stronger(nestchol_solver *solver, nc_input *input, double iterations)
 {
-    (void)cause;
-    solver->plan.patience = 0;
+    nc_plan *plan = &solver->plan;
+    const nc_factor_recipe old = plan->recipe;
+    if (old.rule == NC_DIAGONAL)
+        return choose_factor(solver, input);
+    const nc_problem problem = problem_of(solver, input);
+    const bool tightest = old.rule == NC_DROP && old.drop_tol <= LEAST_DROP_TOL;
+    /* A tighter `drop` may itself be too slow, so it is given credit for a few times the cost. */
+    const double going_on =
+        fmin(iterations, 4 * MOST_PATIENCE) * nc_iteration_cost(&problem, old.rule);
+    const double most_flops = fmax(45 * going_on * (plan->stage + 1), CHEAP_FLOPS * problem.nnz);
+    bool taken = false;
+    if (isfinite(plan->exact_flops))
+        NC_TRY(try_exact(solver, input, tightest ? INFINITY : most_flops, &taken));
+    if (taken)
+        return NESTCHOL_OK;
+    plan->last = tightest;
+    NC_TRY(follow(solver, input, NC_DROP));
+    if (old.rule == NC_DROP)
+        plan->recipe.drop_tol = tightest ? old.drop_tol : old.drop_tol / 10;
     return NESTCHOL_OK;
+}
+
+static nestchol_status choose_leaner(nestchol_solver *solver, nc_input *input, double iterations)
+{
+    (void)iterations;
+    const nc_factor_recipe old = solver->plan.recipe;
+    const bool tight = old.rule == NC_EXACT || (old.rule == NC_DROP && old.drop_tol < 0.01);
+    solver->plan.last = true;
+    return follow(solver, input, tight ? NC_DROP : NC_DIAGONAL);
+}
+
+static nestchol_status replan(nestchol_solver *solver, double iterations,
+                              nestchol_status (*choose)(nestchol_solver *, nc_input *, double))
+{
+    nc_input input = {.arena = {.ledger = &solver->ledger}};
+    solver->factored = false;
+    nc_store_free(&solver->forest.factor_store);
+    nc_store_free(&solver->forest.vector_store);
+    nestchol_status status = nc_recall_input(solver, &input);
+    if (status == NESTCHOL_OK)
+        status = choose(solver, &input, iterations);
+    nc_arena_free(&input.arena);
+    solver->plan.stage++;
+    return status;
+}
+
+nestchol_status nc_escalate(nestchol_solver *solver, double iterations)
+{
+    const nc_rule rule = solver->plan.recipe.rule;
+    add_reason(&solver->plan, "then %s converged too slowly",
+               rule == NC_DIAGONAL ? "the diagonal" : nc_method_name(rule));
+    return replan(solver, iterations, choose_stronger);
+}
+
+nestchol_status nc_retreat(nestchol_solver *solver)
+{
+    add_reason(&solver->plan, "then %s passed the memory limit",
+               nc_method_name(solver->plan.recipe.rule));
+    return replan(solver, 0, choose_leaner);
 }

@@ -17,7 +17,8 @@ static nestchol_status examine(const nc_parallel *parallel, void *context)
     nc_input *input = &d->input;
     NC_TRY(nc_import(parallel, d->matrix, &input->arena, &input->a));
     NC_TRY(nc_survey_matrix(parallel, &input->a, &d->survey));
-    const nestchol_status status = nc_check_symmetry(parallel, &input->a, &d->survey, 0);
+    const nestchol_status status =
+        nc_check_symmetry(parallel, &input->a, &d->survey, (nc_names){0});
     d->symmetric = status == NESTCHOL_OK;
     if (status != NESTCHOL_NOT_SYMMETRIC)
         NC_TRY(status);

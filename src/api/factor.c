@@ -2,7 +2,7 @@
 #include "api/solver.h"
 #include "base/numbers.h"
 
-static void report_factor(nestchol_solver *solver)
+static nestchol_status report_factor(nestchol_solver *solver)
 {
     const nc_forest *forest = &solver->forest;
     nestchol_report *report = &solver->report;
@@ -16,13 +16,23 @@ static void report_factor(nestchol_solver *solver)
         report->null_pivots += forest->factors[t].null_pivots;
         entries += nc_factor_entries(&forest->factors[t]);
     }
-    report->fill = report->n ? (double)entries / (double)(solver->survey.lower + report->n) : 0;
+    const int links = forest->peers ? forest->peers->frame.link_count : 0;
+    const int32_t leaves = nc_leaf_count(&forest->tree) - links;
+    double sums[] = {(double)entries, (double)report->null_pivots, leaves},
+           most = (double)report->levels;
+    NC_TRY(nc_reduce(forest->peers, NC_SUM, sums, 3));
+    NC_TRY(nc_reduce(forest->peers, NC_MOST, &most, 1));
+    report->fill = report->n ? sums[0] / (double)(solver->survey.lower + report->n) : 0;
+    report->null_pivots = (int64_t)sums[1];
+    report->leaves = (int64_t)sums[2];
+    report->levels = (int64_t)most;
     report->factorizations++;
+    return NESTCHOL_OK;
 }
 
 /* Dropping can break down on an SPD matrix. Full compensation cannot, but costs iterations, so it
  * is the last resort. */
-nestchol_status nc_factor_by_plan(nestchol_solver *solver)
+static nestchol_status factor_with_repairs(nestchol_solver *solver)
 {
     static const double compensation[] = {0, 0.1, 1};
     nc_factor_recipe recipe = solver->plan.recipe;
@@ -35,8 +45,23 @@ nestchol_status nc_factor_by_plan(nestchol_solver *solver)
         status = nc_forest_factor(solver->team, &solver->forest, &recipe);
     }
     nc_team_tidy(solver->team);
+    return status;
+}
+
+nestchol_status nc_factor_by_plan(nestchol_solver *solver)
+{
+    nestchol_status status = factor_with_repairs(solver);
+    while (status == NESTCHOL_OUT_OF_MEMORY && solver->automatic &&
+           solver->plan.recipe.rule != NC_DIAGONAL) {
+        double refused = atomic_exchange(&solver->ledger.refused, false);
+        NC_TRY(nc_reduce(solver->forest.peers, NC_MOST, &refused, 1));
+        if (refused == 0)
+            break;
+        NC_TRY(nc_retreat(solver));
+        status = factor_with_repairs(solver);
+    }
     NC_TRY(status);
-    report_factor(solver);
+    NC_TRY(report_factor(solver));
     solver->factored = true;
     solver->stale = false;
     solver->fresh_iterations = -1;
@@ -55,7 +80,8 @@ nestchol_status nestchol_factor(nestchol_solver *solver)
 {
     NC_TRY(nc_check_solver(solver));
     if (!solver->analysed)
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "there is no matrix to factor; call nestchol_analyse");
+        return nc_note(solver, NC_FAIL(NESTCHOL_BAD_INPUT,
+                                       "there is no matrix to factor; call nestchol_analyse"));
     nc_team_forget(solver->team, NC_FACTORING);
     NC_TRY(nc_begin_call(solver, NC_FACTORING));
     return nc_end_call(solver, nc_factor_by_plan(solver));

@@ -42,7 +42,7 @@ nestchol_status nc_measure_vector(nestchol_solver *solver, const double *vector,
     *most = 0;
     for (int band = 0; band < job.bands; band++)
         *most = fmax(*most, job.most[band]);
-    return NESTCHOL_OK;
+    return nc_reduce(solver->forest.peers, NC_MOST, most, 1);
 }
 
 /* Scale b to the middle of the diagonal's range, where no sum of squares can leave double's. */
@@ -75,6 +75,7 @@ static nestchol_status set_up(nestchol_solver *solver, const nc_lane *lanes, int
     cg->round = NC_START;
     cg->width = count == 1 ? 1 : NC_LANES;
     cg->kernels = nc_kernels_for(solver->plan.recipe.isa);
+    cg->coarse = solver->forest.coarse.modes ? &solver->forest.coarse : NULL;
     cg->matrix_multiplier = solver->multiplier;
     for (int c = 0; c < cg->width; c++)
         cg->lane[c].multiplier = 1;

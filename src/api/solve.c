@@ -1,5 +1,6 @@
 /* Solving: batches of right-hand sides, singular systems, and second tries with a better factor. */
 #include <math.h>
+#include <stdio.h>
 
 #include "api/solver.h"
 #include "base/numbers.h"
@@ -7,8 +8,11 @@
 /* Fewer right-hand sides than this are faster one by one. */
 enum { LEAST_BATCH = 4 };
 
-/* With null pivots in the factor, a residual that stays above this is outside A's range. */
+/* After null pivots or a flat direction, a residual that stays above this is outside A's range. */
 static const double CLEARLY_INCONSISTENT = 1e-3;
+
+/* A residual that stalls above this may be the fault of the factor, and not of rounding. */
+static const double STUCK = 1e-6;
 
 /* Up to NC_LANES right-hand sides. */
 typedef struct batch {
@@ -39,6 +43,8 @@ static nestchol_status know_components(nestchol_solver *solver)
 static nestchol_status project(batch *job)
 {
     const nc_components *components = &job->solver->components;
+    if (job->solver->forest.peers) /* components are not traced across ranks */
+        return NESTCHOL_OK;
     NC_TRY(know_components(job->solver));
     if (components->floating == 0)
         return NESTCHOL_OK;
@@ -57,46 +63,6 @@ static nestchol_status project(batch *job)
     return NESTCHOL_OK;
 }
 
-static void resume_from_x(batch *job)
-{
-    for (int c = 0; c < job->count; c++)
-        job->lanes[c].guess = job->lanes[c].x;
-}
-
-/* Act on a run that left some lane short of its goal, and say whether to run again. */
-static nestchol_status try_remedy(batch *job, bool *again)
-{
-    nestchol_solver *solver = job->solver;
-    bool slow = false, stuck = false;
-    for (int c = 0; c < job->count; c++) {
-        const nestchol_status status = job->lanes[c].status;
-        if (status == NESTCHOL_CANCELLED || status == NESTCHOL_NOT_POSITIVE_DEFINITE)
-            return NESTCHOL_OK;
-        slow |= job->lanes[c].too_slow;
-        stuck |= status == NESTCHOL_ACCURACY_LIMIT &&
-                 (job->lanes[c].broken || job->lanes[c].residual > 1e-6);
-    }
-    if (!slow && !stuck)
-        return NESTCHOL_OK;
-    if (!job->projected) {
-        NC_TRY(project(job));
-        *again = job->projected;
-        if (*again)
-            return NESTCHOL_OK; /* from the start: x has run off along the null space */
-    }
-    const int stage = solver->plan.stage;
-    const bool refactor = solver->stale && solver->reuse != NESTCHOL_KEEP_FACTOR;
-    nc_team_enter(solver->team, NC_FACTORING);
-    if (refactor)
-        NC_TRY(nc_factor_by_plan(solver));
-    else if (!solver->stale && solver->plan.patience > 0)
-        NC_TRY(nc_escalate(solver, slow ? "converged too slowly" : "stalled"));
-    nc_team_enter(solver->team, NC_SOLVING);
-    *again = slow || refactor || solver->plan.stage > stage;
-    resume_from_x(job);
-    return NESTCHOL_OK;
-}
-
 static double patience_of(const nestchol_solver *solver)
 {
     if (!solver->stale)
@@ -104,6 +70,39 @@ static double patience_of(const nestchol_solver *solver)
     if (solver->reuse == NESTCHOL_KEEP_FACTOR)
         return 0;
     return 2 * (nc_factor_price(solver) + (double)NC_MAX(solver->fresh_iterations, 10));
+}
+
+/* Act on a run that left some lane short of its goal, and say whether to run again. */
+static nestchol_status try_remedy(batch *job, bool *again)
+{
+    nestchol_solver *solver = job->solver;
+    double to_go = 0; /* iterations */
+    for (const nc_lane *lane = job->lanes; lane < job->lanes + job->count; lane++) {
+        if (lane->status == NESTCHOL_CANCELLED || lane->status == NESTCHOL_NOT_POSITIVE_DEFINITE)
+            return NESTCHOL_OK;
+        const bool stuck =
+            lane->status == NESTCHOL_ACCURACY_LIMIT && (lane->broken || lane->residual > STUCK);
+        to_go = fmax(to_go, stuck ? INFINITY : lane->to_go);
+    }
+    if (to_go == 0)
+        return NESTCHOL_OK;
+    if (!job->projected) {
+        NC_TRY(project(job));
+        *again = job->projected;
+        for (int c = 0; *again && c < job->count; c++)
+            job->lanes[c].guess = NULL; /* x has run off along the null space */
+    }
+    if (*again || patience_of(solver) == 0)
+        return NESTCHOL_OK;
+    nc_team_enter(solver->team, NC_FACTORING);
+    if (!solver->stale)
+        NC_TRY(nc_escalate(solver, to_go));
+    NC_TRY(nc_factor_by_plan(solver));
+    nc_team_enter(solver->team, NC_SOLVING);
+    for (int c = 0; c < job->count; c++)
+        job->lanes[c].guess = job->lanes[c].x;
+    *again = true;
+    return NESTCHOL_OK;
 }
 
 static nestchol_status solve_batch(batch *job)
@@ -128,7 +127,7 @@ static nestchol_status solve_batch(batch *job)
         if (ended && outside > job->tol)
             lane->status = outside > 1e-14 ? NESTCHOL_INCONSISTENT : NESTCHOL_ACCURACY_LIMIT;
         if (lane->status == NESTCHOL_ACCURACY_LIMIT && lane->residual > CLEARLY_INCONSISTENT &&
-            solver->report.null_pivots > 0 && lane->broken)
+            (solver->report.null_pivots > 0 || lane->broken))
             lane->status = NESTCHOL_INCONSISTENT;
     }
     return NESTCHOL_OK;
@@ -180,11 +179,13 @@ static nestchol_status solve_all(batch *job, int64_t count, const double *b, con
 {
     nestchol_solver *solver = job->solver;
     nestchol_report *report = &solver->report;
-    const int64_t n = report->n;
+    const int64_t n = solver->forest.tree.n;
     double most;
     for (int64_t k = 0; k < count; k++) { /* refuse before any x is written */
+        char name[48];
+        snprintf(name, sizeof name, "right-hand side %lld", (long long)k);
         if (count > 1)
-            NC_TRY(nc_measure_vector(solver, b + k * n, "a right-hand side", &most));
+            NC_TRY(nc_measure_vector(solver, b + k * n, name, &most));
         if (guess)
             NC_TRY(nc_measure_vector(solver, guess + k * n, "the initial guess", &most));
     }
@@ -215,17 +216,18 @@ static nestchol_status solve_all(batch *job, int64_t count, const double *b, con
     return explain(report, worst, job->tol);
 }
 
-static nestchol_status check_vectors(const nestchol_solver *solver, int64_t count, const double *in,
-                                     const double *out)
+nestchol_status nc_check_vectors(const nestchol_solver *solver, double tol, int64_t count,
+                                 int64_t n, const double *in, const double *out)
 {
-    NC_TRY(nc_check_solver(solver));
+    if (!(tol >= 0 && tol <= 1))
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "tol must be from 0 to 1, not %g", tol);
     if (!solver->factored)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "there is no factor; call nestchol_analyse and "
                                            "nestchol_factor first");
     if (count < 0 || count > INT32_MAX)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the count of vectors is %lld, outside 0 to %d",
                        (long long)count, INT32_MAX);
-    if (count > 0 && solver->report.n > 0 && (!in || !out))
+    if (count > 0 && n > 0 && (!in || !out))
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the %s vector is NULL", in ? "output" : "input");
     return NESTCHOL_OK;
 }
@@ -233,9 +235,8 @@ static nestchol_status check_vectors(const nestchol_solver *solver, int64_t coun
 nestchol_status nestchol_solve(nestchol_solver *solver, int64_t count, const double *b,
                                const double *guess, double tol, double *x)
 {
-    NC_TRY(check_vectors(solver, count, b, x));
-    if (!(tol >= 0 && tol <= 1))
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "tol must be from 0 to 1, not %g", tol);
+    NC_TRY(nc_check_solver(solver));
+    NC_TRY(nc_note(solver, nc_check_vectors(solver, tol, count, solver->forest.tree.n, b, x)));
     nc_team_forget(solver->team, NC_SOLVING);
     NC_TRY(nc_begin_call(solver, NC_SOLVING));
     solver->solved = true;
@@ -251,8 +252,8 @@ nestchol_status nestchol_solve(nestchol_solver *solver, int64_t count, const dou
 
 static nestchol_status apply_all(nestchol_solver *solver, int64_t count, const double *r, double *z)
 {
-    const int64_t n = solver->report.n;
-    for (int64_t k = 0; n > 0 && k < count;) {
+    const int64_t n = solver->forest.tree.n;
+    for (int64_t k = 0; solver->report.n > 0 && k < count;) {
         nc_lane lanes[NC_LANES];
         const int size = batch_size(count - k);
         for (int c = 0; c < size; c++, k++)
@@ -264,7 +265,8 @@ static nestchol_status apply_all(nestchol_solver *solver, int64_t count, const d
 
 nestchol_status nestchol_apply(nestchol_solver *solver, int64_t count, const double *r, double *z)
 {
-    NC_TRY(check_vectors(solver, count, r, z));
+    NC_TRY(nc_check_solver(solver));
+    NC_TRY(nc_note(solver, nc_check_vectors(solver, 0, count, solver->forest.tree.n, r, z)));
     nc_team_forget(solver->team, NC_SOLVING);
     NC_TRY(nc_begin_call(solver, NC_SOLVING));
     return nc_end_call(solver, apply_all(solver, count, r, z));

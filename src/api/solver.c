@@ -6,8 +6,9 @@
 
 #include "api/workers.h"
 #include "base/numbers.h"
+#include "runtime/life.h"
 
-enum { MOST_DIRECT_ENTRIES = 100000 };
+enum { MOST_DIRECT_ENTRIES = 400000 };
 
 nestchol_status nestchol_create(nestchol_solver **solver)
 {
@@ -76,8 +77,7 @@ static bool asks_for_runtime(const nc_options *options)
            !nc_option_is_auto(options, NC_OPTION_LEAVES) ||
            !nc_option_is_auto(options, NC_OPTION_SPLIT) || options->given[NC_OPTION_MAPPING] ||
            nc_option_or(options, NC_OPTION_PRESET, 0) != 0 ||
-           nc_option_or(options, NC_OPTION_RECORD, 0) != 0 || getenv("STARPU_SCHED") ||
-           getenv("STARPU_NCPU") || getenv("STARPU_FXT_TRACE");
+           nc_option_or(options, NC_OPTION_RECORD, 0) != 0 || nc_runtime_is_configured();
 }
 
 bool nc_runs_directly(const nestchol_solver *solver, int64_t entries)
@@ -90,8 +90,11 @@ static nestchol_status begin(nestchol_solver *solver, bool direct, nc_phase phas
 {
     const nc_options *options = &solver->options;
     const nc_team_wishes wishes = {(int)nc_option_or(options, NC_OPTION_WORKERS, 0), direct,
+                                   solver->continuing,
                                    nc_option_or(options, NC_OPTION_RECORD, 0) != 0};
-    solver->ledger.limit = (int64_t)nc_option_or(options, NC_OPTION_MEMORY_LIMIT, 0);
+    solver->ledger.limit =
+        (int64_t)nc_option_or(options, NC_OPTION_MEMORY_LIMIT, (double)solver->room);
+    solver->ledger.refused = false;
     const nestchol_status status = nc_team_begin(solver->team, wishes, phase);
     solver->report.startup_seconds = nc_team_report(solver->team)->startup_seconds;
     return status;
@@ -106,13 +109,15 @@ nestchol_status nc_begin_call(nestchol_solver *solver, nc_phase phase)
 
 nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status)
 {
+    status = nc_conclude(solver->forest.peers, status);
     nc_team_end(solver->team);
     const nc_team_facts *facts = nc_team_report(solver->team);
     nestchol_report *report = &solver->report;
     report->status = status;
     report->method = solver->analysed ? nc_method_name(solver->plan.recipe.rule) : "";
     report->reason = solver->analysed ? solver->plan.reason : "";
-    report->leaves = nc_leaf_count(&solver->forest.tree);
+    if (!solver->forest.peers)
+        report->leaves = nc_leaf_count(&solver->forest.tree);
     report->workers = facts->workers;
     report->unused_cores = facts->unused_cores;
     report->scheduler = facts->scheduler;
@@ -146,10 +151,12 @@ nestchol_status nestchol_solve_system(nestchol_solver *solver, const nestchol_ma
         solver = own;
     }
     nestchol_status status = nestchol_analyse(solver, a);
+    solver->continuing = true;
     if (status == NESTCHOL_OK)
         status = nestchol_factor(solver);
     if (status == NESTCHOL_OK)
         status = nestchol_solve(solver, 1, b, NULL, 0, x);
+    solver->continuing = false;
     nestchol_destroy(own);
     return status;
 }

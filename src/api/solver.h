@@ -2,19 +2,9 @@
 #ifndef NC_API_SOLVER_H
 #define NC_API_SOLVER_H
 
-#include "api/options.h"
-#include "runtime/forest.h"
+#include "api/plan.h"
 #include "sparse/components.h"
 #include "sparse/survey.h"
-
-/* How a matrix is to be cut up and factored. */
-typedef struct nc_plan {
-    nc_factor_recipe recipe;
-    nc_splitting splitting;
-    double patience; /* iterations still to go at which a stronger plan pays; 0 if there is none */
-    int stage;       /* how many plans came before it */
-    char reason[256];
-} nc_plan;
 
 /* An array of the caller's that the solver keeps. */
 typedef struct nc_kept {
@@ -32,7 +22,8 @@ struct nestchol_solver {
     nc_team *team;
 
     /* The matrix in hand. The forest holds it times `multiplier`. */
-    bool analysed, factored, direct;
+    bool analysed, factored, direct, automatic;
+    int64_t room; /* the memory limit, unless the user gives one; 0 for none */
     nc_survey survey;
     double multiplier;
     int block_size;
@@ -49,7 +40,8 @@ struct nestchol_solver {
     bool stale;               /* the factor is of an earlier matrix */
     nestchol_reuse reuse;     /* of the last update */
 
-    bool solved; /* the last call was a solve */
+    bool continuing; /* inside nestchol_solve_system, after its first step */
+    bool solved;     /* the last call was a solve */
     nestchol_report report;
     double history[NC_HISTORY];
     char *json;
@@ -69,7 +61,19 @@ static inline nestchol_status nc_check_solver(const nestchol_solver *solver)
     return solver ? NESTCHOL_OK : NC_FAIL(NESTCHOL_BAD_INPUT, "the solver is NULL");
 }
 
+/* Put a status in the report, and return it. */
+static inline nestchol_status nc_note(nestchol_solver *solver, nestchol_status status)
+{
+    solver->report.status = status;
+    return status;
+}
+
 /* ---- analyse.c ---- */
+
+void nc_forget_matrix(nestchol_solver *solver);
+
+/* The analysis, inside a call. Among ranks `a` is this one's matrix, as base/peers.h has it. */
+nestchol_status nc_analyse(nestchol_solver *solver, const nestchol_matrix *a, int block_size);
 
 /* A checked matrix, for as long as one call works on it. */
 typedef struct nc_input {
@@ -78,19 +82,27 @@ typedef struct nc_input {
     nc_model model;
 } nc_input;
 
-/* Build the tree and the summands that solver->plan asks for, in place of the old ones. */
-nestchol_status nc_follow_plan(nestchol_solver *solver, nc_input *input);
+/* Build the tree that solver->plan asks for, in place of the old forest, and then all that hangs
+ * on it. */
+nestchol_status nc_plant_tree(nestchol_solver *solver, nc_input *input);
+nestchol_status nc_fill_tree(nestchol_solver *solver, nc_input *input);
 
 /* The matrix in hand, put together again from its summands. */
 nestchol_status nc_recall_input(nestchol_solver *solver, nc_input *input);
 
 /* ---- factor.c ---- */
 
-/* Factor by solver->plan, and repair a breakdown. */
+/* Factor by solver->plan, and repair a breakdown. `auto` retreats from the memory limit. */
 nestchol_status nc_factor_by_plan(nestchol_solver *solver);
 
 /* About how many iterations cost as much as that. */
 double nc_factor_price(const nestchol_solver *solver);
+
+/* ---- solve.c ---- */
+
+/* Check the arguments of a solve with `count` vectors of n entries. */
+nestchol_status nc_check_vectors(const nestchol_solver *solver, double tol, int64_t count,
+                                 int64_t n, const double *in, const double *out);
 
 /* ---- lanes.c ---- */
 
@@ -111,10 +123,10 @@ nestchol_status nc_run_lanes(nestchol_solver *solver, nc_lane *lanes, int count,
 /* Choose a plan for a new matrix, and follow it. */
 nestchol_status nc_choose_plan(nestchol_solver *solver, nc_input *input);
 
-/* Move to a stronger plan and factor by it, if there is one. Then solver->plan.stage rises. */
-nestchol_status nc_escalate(nestchol_solver *solver, const char *cause);
+/* Follow a stronger plan, since this one seems to need so many more `iterations`. */
+nestchol_status nc_escalate(nestchol_solver *solver, double iterations);
 
-/* The name that reports give a rule. */
-const char *nc_method_name(nc_rule rule);
+/* Follow a leaner plan, since this one passed the memory limit. */
+nestchol_status nc_retreat(nestchol_solver *solver);
 
 #endif

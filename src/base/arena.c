@@ -41,6 +41,7 @@ static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
     const long long held = atomic_fetch_add(&ledger->held, more) + more;
     if (ledger->limit > 0 && held > ledger->limit) {
         atomic_fetch_sub(&ledger->held, more);
+        ledger->refused = true;
         nc_explain("out of memory: %lld bytes are needed, and the limit is %lld", held,
                    (long long)ledger->limit);
         return false;

@@ -14,7 +14,8 @@
 /* The bytes that a group of arenas holds. */
 typedef struct nc_ledger {
     atomic_llong held, peak;
-    int64_t limit; /* 0 for none */
+    int64_t limit;       /* 0 for none */
+    atomic_bool refused; /* the limit has stopped an allocation */
 } nc_ledger;
 
 typedef struct nc_chunk nc_chunk;

@@ -18,6 +18,12 @@ static inline uint64_t nc_mix(uint64_t x)
     return x ^ (x >> 32);
 }
 
+/* A hash of the unordered pair. */
+static inline uint64_t nc_pair_hash(int32_t i, int32_t j)
+{
+    return nc_mix((uint64_t)NC_MIN(i, j) << 32 | (uint64_t)NC_MAX(i, j));
+}
+
 /* The k-th number of the stream `seed`, uniform in [0, 1). */
 static inline double nc_uniform(uint64_t seed, uint64_t k)
 {

@@ -42,6 +42,7 @@ typedef struct nc_factor {
     double *scale;     /* S over own and halo unknowns; NULL for the identity */
     bool diagonal;     /* there are no columns, and `scale` is the whole preconditioner */
     nc_slices columns; /* the entries of -L, with D^-1 as the diagonal */
+    int32_t *pivots;   /* of those columns, level by level */
     int32_t panel_count, tallest_panel;
     nc_panel *panels;
     int64_t null_pivots;

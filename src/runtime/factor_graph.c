@@ -48,25 +48,42 @@ static void submit_front(nc_queue *queue, const nc_site *site, const nc_dense_fr
     nc_submit_close_front(queue, site, front);
 }
 
-static nestchol_status run_graph(nc_queue *queue, const nc_forest *forest, const nc_factoring *job,
-                                 nc_arena *arena, nc_dense_front *fronts)
+static void submit_node(nc_queue *queue, nc_forest *forest, const nc_factoring *job,
+                        const nc_site *site, const nc_dense_front *front)
 {
-    const nc_rule rule = job->recipe.rule;
-    for (int32_t t = 0; rule == NC_EXACT && t < forest->tree.count; t++)
-        if (!nc_is_leaf(&forest->tree.node[t]))
-            NC_TRY(plan_front(queue, &forest->summands[t], job->store, arena, &fronts[t]));
-    for (int32_t k = 0; k < forest->tree.count; k++) {
-        const int32_t t = forest->sites->order[k];
-        const nc_site *site = &forest->sites->site[t];
-        if (site->child[0] && rule == NC_EXACT) {
-            submit_front(queue, site, &fronts[t]);
-            continue;
-        }
-        if (site->child[0] && rule != NC_DIAGONAL)
+    if (job->recipe.rule == NC_DIAGONAL) {
+        nc_submit_factor(queue, job, site);
+        return;
+    }
+    if (forest->tree.node[site->placement.node].link)
+        return;
+    if (site->child[1])
+        nc_receive_at(queue, forest, site->child[1], NC_SCHUR);
+    if (site->child[0] && job->recipe.rule == NC_EXACT) {
+        submit_front(queue, site, front);
+    } else {
+        if (site->child[0])
             nc_submit_assemble(queue, job, site);
         nc_submit_factor(queue, job, site);
     }
-    return nc_wait(queue);
+    nc_send_from(queue, forest, site, NC_SCHUR);
+}
+
+static nestchol_status run_graph(nc_queue *queue, nc_forest *forest, const nc_factoring *job,
+                                 nc_arena *arena, nc_dense_front *fronts)
+{
+    for (int32_t t = 0; job->recipe.rule == NC_EXACT && t < forest->tree.count; t++)
+        if (!nc_is_leaf(&forest->tree.node[t]))
+            NC_TRY(plan_front(queue, &forest->summands[t], job->store, arena, &fronts[t]));
+    nc_empty_ports(forest->sites);
+    NC_TRY(nc_agree(forest->peers, NESTCHOL_OK));
+    for (int32_t k = 0; k < forest->tree.count; k++) {
+        const int32_t t = forest->sites->order[k];
+        submit_node(queue, forest, job, &forest->sites->site[t], &fronts[t]);
+    }
+    const nestchol_status status = nc_wait(queue);
+    nc_empty_ports(forest->sites);
+    return status;
 }
 
 static void empty_block(nc_block *block)
@@ -77,7 +94,7 @@ static void empty_block(nc_block *block)
 
 nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_factor_recipe *recipe)
 {
-    NC_TRY(nc_open_sites(team, forest));
+    NC_TRY(nc_agree(forest->peers, nc_open_sites(team, forest)));
     nc_sites *sites = forest->sites;
     nc_arena arena = {.ledger = forest->ledger};
     nc_dense_front *fronts = NC_ZEROS(&arena, nc_dense_front, forest->tree.count);
@@ -88,17 +105,21 @@ nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_fact
         nc_store_rewind(&forest->factor_store);
         nc_store_rewind(&forest->vector_store);
         set_urgencies(&job, sites->site);
-        nc_blas_hold();
-        status = run_graph(&team->queue, forest, &job, &arena, fronts);
-        nc_blas_release();
+        const bool dense = recipe->rule == NC_DROP || recipe->rule == NC_EXACT;
+        const nestchol_status held = dense ? nc_blas_hold(team->queue.workers) : NESTCHOL_OK;
+        status = held ? held : run_graph(&team->queue, forest, &job, &arena, fronts);
+        if (dense && held == NESTCHOL_OK)
+            nc_blas_release();
     }
     for (int32_t t = 0; fronts && t < forest->tree.count; t++) {
         for (int32_t k = 0; k < fronts[t].count; k++)
             nc_unregister(&fronts[t].handles[k]);
         empty_block(&sites->fronts[t]);
         empty_block(&sites->schurs[t]);
-        sites->vectors[t] = (nc_vectors){&forest->summands[t], .factor = &forest->factors[t]};
+        sites->vectors[t] =
+            (nc_vectors){&forest->summands[t], &forest->factors[t],
+                         .part = forest->coarse.modes ? &forest->coarse.parts[t] : NULL};
     }
     nc_arena_free(&arena);
-    return status;
+    return nc_conclude(forest->peers, status);
 }

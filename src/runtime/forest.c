@@ -8,6 +8,7 @@ void nc_forest_init(nc_forest *forest, nc_ledger *ledger)
     forest->ledger = forest->arena.ledger = ledger;
     nc_store_init(&forest->symbolic_store, ledger);
     nc_store_init(&forest->summand_store, ledger);
+    nc_store_init(&forest->coarse_store, ledger);
     nc_store_init(&forest->factor_store, ledger);
     nc_store_init(&forest->vector_store, ledger);
 }
@@ -22,6 +23,9 @@ static void close_sites(nc_sites *sites, int32_t count)
         nc_unregister(&site->vectors);
     }
     nc_unregister(&sites->cg_handle);
+    for (int k = 0; k < sites->port_count; k++)
+        nc_unregister(&sites->ports[k].handle);
+    nc_empty_ports(sites);
 }
 
 void nc_forest_clear(nc_forest *forest)
@@ -30,6 +34,7 @@ void nc_forest_clear(nc_forest *forest)
         close_sites(forest->sites, forest->tree.count);
     nc_store_free(&forest->symbolic_store);
     nc_store_free(&forest->summand_store);
+    nc_store_free(&forest->coarse_store);
     nc_store_free(&forest->factor_store);
     nc_store_free(&forest->vector_store);
     nc_arena_free(&forest->arena);
@@ -37,6 +42,7 @@ void nc_forest_clear(nc_forest *forest)
     forest->summands = NULL;
     forest->supernodes = NULL;
     forest->factors = NULL;
+    forest->coarse.modes = 0;
     forest->sites = NULL;
 }
 
@@ -78,7 +84,7 @@ nestchol_status nc_open_sites(nc_team *team, nc_forest *forest)
     nc_arena *arena = &forest->arena;
     const int32_t count = forest->tree.count;
     arena->failed = false;
-    nc_sites *sites = NC_NEW(arena, nc_sites, 1);
+    nc_sites *sites = NC_ZEROS(arena, nc_sites, 1);
     uint64_t *key = NC_NEW(arena, uint64_t, count);
     NC_CHECK(arena);
     forest->factors = NC_ZEROS(arena, nc_factor, count);
@@ -89,6 +95,7 @@ nestchol_status nc_open_sites(nc_team *team, nc_forest *forest)
     sites->order = NC_NEW(arena, int32_t, count);
     sites->step_uses = NC_NEW(arena, nc_use, count + 1);
     NC_CHECK(arena);
+    NC_TRY(nc_open_ports(forest, sites));
     forest->sites = sites;
     order_nodes(forest, key, sites->order);
     nc_register(&team->queue, &sites->cg, sizeof sites->cg, &sites->cg_handle);

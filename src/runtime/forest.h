@@ -7,16 +7,20 @@
 #include "solve/cg.h"
 
 typedef struct nc_sites nc_sites;
+typedef struct nc_transport nc_transport;
 
 /* The arrays have an item for each node of the tree. */
 typedef struct nc_forest {
     nc_ledger *ledger;
+    nc_peers *peers; /* NULL for one process, and otherwise the calls below are collective */
+    nc_transport *transport;
     nc_arena arena; /* the tree, and all else that lasts as long */
-    nc_store symbolic_store, summand_store, factor_store, vector_store;
+    nc_store symbolic_store, summand_store, coarse_store, factor_store, vector_store;
     nc_tree tree;
     nc_summand *summands;
     nc_supernodes *supernodes; /* under `exact` */
     nc_factor *factors;
+    nc_coarse coarse;
     nc_sites *sites;
 } nc_forest;
 

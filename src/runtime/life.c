@@ -10,10 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 #include "base/clock.h"
 #include "base/numbers.h"
+
+enum { THREAD_HEAP = 64 << 20, STARPU_ITSELF = 16 << 20, BLAS_BUFFER = 136 << 20 };
 
 static struct {
     pthread_mutex_t lock;
@@ -73,23 +76,29 @@ bool nc_runtime_is_configured(void)
     return set;
 }
 
-/* StarPU also aborts if a limit on addresses leaves no room for a worker's stack. The C library
- * maps a heap for each new thread too, for as long as those fit. */
-static nestchol_status check_address_space(int workers)
+/* Under a limit on address space, StarPU aborts and OpenBLAS hangs where they cannot allocate. */
+static nestchol_status check_address_space(int workers, size_t each, size_t more)
 {
-    enum { HEAP = 64 << 20, STARPU_ITSELF = 16 << 20 };
-    pthread_attr_t defaults;
-    size_t stack = 0;
-    pthread_attr_init(&defaults);
-    pthread_attr_getstacksize(&defaults, &stack);
-    pthread_attr_destroy(&defaults);
-    const size_t bytes = (size_t)workers * (stack + HEAP) + STARPU_ITSELF;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY)
+        return NESTCHOL_OK;
+    const size_t bytes = (size_t)workers * each + more;
     void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (room == MAP_FAILED)
         return NC_FAIL(NESTCHOL_OUT_OF_MEMORY,
                        "out of memory: %d workers need %zu bytes of address space", workers, bytes);
     munmap(room, bytes);
     return NESTCHOL_OK;
+}
+
+static size_t stack_size(void)
+{
+    pthread_attr_t defaults;
+    size_t size = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return size;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -100,23 +109,30 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-/* StarPU takes these settings from the environment alone, so they are lent to it for the length
- * of the call. It aborts without a writable folder, although our cost models keep no files. */
-static int init_with_defaults(struct starpu_conf *conf, const char *folder)
+static int call_with_settings(const nc_setting *settings, int (*function)(void *), void *argument)
 {
-    const char *const defaults[][2] = {{"STARPU_SILENT", "1"},
-                                       {"STARPU_WORKERS_GETBIND", "1"},
-                                       {"STARPU_FXT_TRACE", "0"},
-                                       {"STARPU_PERF_MODEL_DIR", folder}};
-    enum { COUNT = sizeof defaults / sizeof *defaults };
-    bool lent[COUNT];
-    for (int k = 0; k < COUNT; k++)
-        lent[k] = !getenv(defaults[k][0]) && setenv(defaults[k][0], defaults[k][1], 0) == 0;
-    const int error = starpu_init(conf);
-    for (int k = 0; k < COUNT; k++)
-        if (lent[k])
-            unsetenv(defaults[k][0]);
-    return error;
+    unsigned lent = 0;
+    for (unsigned k = 0; settings[k].name; k++)
+        if (!getenv(settings[k].name) && setenv(settings[k].name, settings[k].value, 0) == 0)
+            lent |= 1U << k;
+    const int result = function(argument);
+    for (unsigned k = 0; settings[k].name; k++)
+        if (lent & 1U << k)
+            unsetenv(settings[k].name);
+    return result;
+}
+
+int nc_with_settings(const nc_setting *settings, int (*function)(void *), void *argument)
+{
+    pthread_mutex_lock(&runtime.lock);
+    const int result = call_with_settings(settings, function, argument);
+    pthread_mutex_unlock(&runtime.lock);
+    return result;
+}
+
+static int init_starpu(void *conf)
+{
+    return starpu_init(conf);
 }
 
 /* An idle worker polls for tasks, and calls this after each miss. Where it shares a core with the
@@ -150,7 +166,8 @@ static nestchol_status start_starpu(int workers)
         conf.ncpus = NC_MIN(workers, STARPU_MAXCPUS);
         conf.precedence_over_environment_variables = 1;
     }
-    NC_TRY(check_address_space(NC_MIN(wanted < 0 ? get_nprocs() : wanted, STARPU_MAXCPUS)));
+    NC_TRY(check_address_space(NC_MIN(wanted < 0 ? get_nprocs() : wanted, STARPU_MAXCPUS),
+                               stack_size() + THREAD_HEAP, STARPU_ITSELF));
     char folder[4096];
     const char *temporary = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/nestchol-XXXXXX",
@@ -158,7 +175,13 @@ static nestchol_status start_starpu(int workers)
     if (!mkdtemp(folder))
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
                        "StarPU needs a writable folder, and %s cannot be made; set TMPDIR", folder);
-    const int error = init_with_defaults(&conf, folder);
+    /* StarPU aborts without a writable folder, although our cost models keep no files. */
+    const nc_setting settings[] = {{"STARPU_SILENT", "1"},
+                                   {"STARPU_WORKERS_GETBIND", "1"},
+                                   {"STARPU_FXT_TRACE", "0"},
+                                   {"STARPU_PERF_MODEL_DIR", folder},
+                                   {0}};
+    const int error = call_with_settings(settings, init_starpu, &conf);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     if (error)
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU did not start: %s", strerror(-error));
@@ -257,14 +280,18 @@ void nc_runtime_rest(void)
     pthread_mutex_unlock(&runtime.lock);
 }
 
-void nc_blas_hold(void)
+/* The buffers are asked for twice over, since the solver may take half of the space that is left.
+ */
+nestchol_status nc_blas_hold(int workers)
 {
+    NC_TRY(check_address_space(workers, 2 * (size_t)BLAS_BUFFER, 0));
     pthread_mutex_lock(&runtime.lock);
     if (runtime.blas_users++ == 0) {
         runtime.blas_threads = openblas_get_num_threads();
         openblas_set_num_threads(1);
     }
     pthread_mutex_unlock(&runtime.lock);
+    return NESTCHOL_OK;
 }
 
 void nc_blas_release(void)

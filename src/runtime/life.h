@@ -29,8 +29,15 @@ bool nc_runtime_is_configured(void);
 /* Whether this process was forked from one in which StarPU ran, and so has none of its threads. */
 bool nc_runtime_is_orphan(void);
 
+/* StarPU takes some settings from the environment alone. Lend it those that the user has not set,
+ * for the length of one call. The list ends with a NULL name. */
+typedef struct nc_setting {
+    const char *name, *value;
+} nc_setting;
+int nc_with_settings(const nc_setting *settings, int (*function)(void *), void *argument);
+
 /* Bracket each use of the BLAS, which must not start threads of its own inside a task. */
-void nc_blas_hold(void);
+nestchol_status nc_blas_hold(int workers);
 void nc_blas_release(void);
 
 #endif

@@ -1,1 +1,2 @@
-library_sources += files('factor_graph.c', 'forest.c', 'life.c', 'solve_graph.c', 'team.c', 'trace.c')
+library_sources += files('factor_graph.c', 'forest.c', 'life.c', 'links.c', 'solve_graph.c', 'team.c', 'trace.c')
+library_sources += files('../api/pattern.c')

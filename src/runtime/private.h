@@ -5,6 +5,7 @@
 #include "codelets/codelets.h"
 #include "runtime/forest.h"
 #include "runtime/life.h"
+#include "runtime/transport.h"
 
 struct nc_team {
     nc_parallel parallel; /* first, so that a loop finds its team */
@@ -16,6 +17,13 @@ struct nc_team {
     double since;
 };
 
+/* The parcel that goes back and forth between this rank and another. */
+typedef struct nc_port {
+    int rank, channel;
+    nc_parcel parcel;
+    nc_handle handle;
+} nc_port;
+
 /* The handles of a tree, which last from its first factorization to the next analysis. */
 struct nc_sites {
     nc_site *site;
@@ -25,9 +33,26 @@ struct nc_sites {
     nc_cg cg;
     nc_handle cg_handle;
     nc_use *step_uses;
+    nc_port *ports;
+    int port_count;
 };
 
 /* Register the forest's handles, unless that is done. */
 nestchol_status nc_open_sites(nc_team *team, nc_forest *forest);
+
+/* ---- links.c ---- */
+
+nestchol_status nc_open_ports(nc_forest *forest, nc_sites *sites);
+void nc_empty_ports(nc_sites *sites);
+
+/* Make room for all that PCG will send, so that no rank can fail inside the loop. */
+nestchol_status nc_reserve_ports(const nc_forest *forest);
+
+/* Submit a transfer to or from the node's other half, if it has one that way. */
+void nc_send_from(nc_queue *queue, nc_forest *forest, const nc_site *site, nc_cargo kind);
+void nc_receive_at(nc_queue *queue, nc_forest *forest, const nc_site *site, nc_cargo kind);
+
+/* Submit the sum of the nc_cg's totals over the ranks. */
+void nc_share_totals(nc_queue *queue, nc_forest *forest);
 
 #endif

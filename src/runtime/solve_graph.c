@@ -1,5 +1,6 @@
 /* PCG's task graph, a round at a time. */
 #include "runtime/private.h"
+#include "runtime/trace.h"
 
 typedef struct solve {
     nc_queue *queue;
@@ -15,7 +16,7 @@ static void map_nodes(const solve *s)
     const int32_t count = s->forest->tree.count;
     for (int32_t k = 0; k < count; k++) {
         const int32_t t = sites->order[k], owner = s->forest->factors[t].worker;
-        const bool leaf = !sites->site[t].child[0];
+        const bool leaf = !sites->site[t].child[0] && !s->forest->tree.node[t].link;
         sites->site[t].placement =
             (nc_placement){t, s->mapping.fixed ? owner % s->queue->workers : NC_ANY_WORKER,
                            .urgency = leaf ? 0.5 - (double)k / count / 2 : 1, .leaf = leaf};
@@ -30,7 +31,8 @@ static void each_site(const solve *s,
         submit(s->queue, &sites->cg_handle, &sites->site[sites->order[k]]);
 }
 
-static void submit_loads(const solve *s)
+/* Among ranks all must know that the vectors are there, before any waits for a parcel. */
+static nestchol_status load(const solve *s)
 {
     nc_sites *sites = s->forest->sites;
     for (int32_t t = 0; t < s->forest->tree.count; t++)
@@ -42,6 +44,26 @@ static void submit_loads(const solve *s)
     for (int32_t k = 0; k < s->forest->tree.count; k++)
         nc_submit_load(s->queue, &sites->cg_handle, &sites->site[sites->order[k]],
                        &s->forest->vector_store);
+    if (!s->forest->peers)
+        return NESTCHOL_OK;
+    NC_TRY(nc_wait(s->queue));
+    return nc_agree(s->forest->peers, nc_reserve_ports(s->forest));
+}
+
+static void submit_forward_sweep(const solve *s)
+{
+    const nc_sites *sites = s->forest->sites;
+    for (int32_t k = 0; k < s->forest->tree.count; k++) {
+        const nc_site *site = &sites->site[sites->order[k]];
+        if (s->forest->tree.node[sites->order[k]].link)
+            continue;
+        if (site->child[1])
+            nc_receive_at(s->queue, s->forest, site->child[1], NC_SWEEP_UP);
+        nc_submit_forward(s->queue, &sites->cg_handle, site);
+        nc_send_from(s->queue, s->forest, site, NC_SWEEP_UP);
+    }
+    if (sites->cg.coarse && sites->cg.round != NC_VERIFY)
+        nc_submit_coarse(s->queue, sites->step_uses, s->forest->tree.count + 1);
 }
 
 static void submit_backward_sweep(const solve *s, bool product)
@@ -56,7 +78,9 @@ static void submit_backward_sweep(const solve *s, bool product)
         placement.movable = inner && s->mapping.adjust;
         if (!s->mapping.adjust)
             placement.urgency = 0;
+        nc_receive_at(s->queue, s->forest, site, NC_SWEEP_DOWN);
         nc_submit_backward(s->queue, &sites->cg_handle, site, placement, product);
+        nc_send_from(s->queue, s->forest, site, NC_SWEEP_DOWN);
     }
 }
 
@@ -66,23 +90,33 @@ static void submit_round(void *context)
     const nc_sites *sites = s->forest->sites;
     const int32_t count = s->forest->tree.count;
     const nc_round round = sites->cg.round;
+    const int last_halves = s->forest->peers ? NC_ACT : NC_GATHER | NC_ACT;
     if (round == NC_DONE || nc_queue_failed(s->queue))
         return;
     s->queue->iteration = (int32_t)sites->cg.iterations + (round == NC_ITERATE);
     s->queue->batch++;
-    if (round == NC_START)
-        submit_loads(s);
+
     if (round == NC_VERIFY || (round == NC_START && sites->cg.guessed))
         each_site(s, nc_submit_product);
     if (round == NC_RESUME || round == NC_FINISH)
         each_site(s, nc_submit_store);
     if (round == NC_ITERATE) {
+        nc_mark_iteration(s->queue->iteration);
         submit_backward_sweep(s, true);
-        nc_submit_step(s->queue, sites->step_uses, count + 1);
+        if (s->forest->peers) {
+            nc_submit_step(s->queue, sites->step_uses, count + 1, NC_GATHER);
+            nc_share_totals(s->queue, s->forest);
+        }
+        nc_submit_step(s->queue, sites->step_uses, count + 1, last_halves);
     }
     if (round != NC_FINISH)
-        each_site(s, nc_submit_forward);
-    nc_submit_decide(s->queue, &sites->cg_handle, &sites->site[count - 1],
+        submit_forward_sweep(s);
+    if (s->forest->peers) {
+        nc_submit_decide(s->queue, &sites->cg_handle, &sites->site[count - 1], NC_GATHER, NULL,
+                         NULL);
+        nc_share_totals(s->queue, s->forest);
+    }
+    nc_submit_decide(s->queue, &sites->cg_handle, &sites->site[count - 1], last_halves,
                      s->chained ? submit_round : NULL, s);
 }
 
@@ -91,14 +125,19 @@ nestchol_status nc_forest_solve(nc_team *team, nc_forest *forest, nc_mapping map
 {
     solve s = {&team->queue, forest, mapping, !watch.monitor && !team->queue.direct};
     nc_cg *cg = nc_forest_cg(forest);
-    nestchol_status status = NESTCHOL_OK;
     map_nodes(&s);
-    while (status == NESTCHOL_OK && cg->round != NC_DONE) {
+    s.queue->iteration = (int32_t)cg->iterations;
+    nestchol_status status = load(&s);
+    /* Once the rounds have begun, a rank must see them through, since the others wait for it. */
+    const bool bound = forest->peers && status == NESTCHOL_OK;
+    while ((status == NESTCHOL_OK || bound) && cg->round != NC_DONE) {
         const bool iterating = cg->round == NC_ITERATE;
         submit_round(&s);
-        status = nc_wait(s.queue);
-        if (status == NESTCHOL_OK && iterating && watch.monitor &&
-            watch.monitor(watch.context, cg->iterations, cg->residual))
+        const nestchol_status waited = nc_wait(s.queue);
+        status = status ? status : waited;
+        if (status == NESTCHOL_OK && iterating && watch.monitor)
+            cg->cancelled |= watch.monitor(watch.context, cg->iterations, cg->residual) != 0;
+        if (cg->cancelled && !forest->peers)
             nc_cg_cancel(cg);
     }
     s.queue->iteration = -1;
@@ -109,8 +148,8 @@ nestchol_status nc_forest_apply(nc_team *team, nc_forest *forest, nc_mapping map
 {
     const solve s = {&team->queue, forest, mapping, false};
     map_nodes(&s);
-    submit_loads(&s);
-    each_site(&s, nc_submit_forward);
+    NC_TRY(load(&s));
+    submit_forward_sweep(&s);
     submit_backward_sweep(&s, false);
     each_site(&s, nc_submit_store);
     return nc_wait(s.queue);

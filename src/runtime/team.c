@@ -63,7 +63,8 @@ static void set_phase(nc_team *team, nc_phase phase)
 nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase phase)
 {
     nc_queue *queue = &team->queue;
-    queue->cancelled = false;
+    if (!wishes.continuing)
+        queue->cancelled = false;
     if (!wishes.direct && !team->attached) {
         const double start = nc_seconds();
         NC_TRY(nc_runtime_attach(wishes.workers, &team->runtime));

@@ -12,9 +12,10 @@ typedef enum nc_phase { NC_READING, NC_ANALYSING, NC_FACTORING, NC_SOLVING, NC_P
 extern const char *const nc_phase_names[NC_PHASES];
 
 typedef struct nc_team_wishes {
-    int workers;    /* 0 for all */
-    bool direct;    /* run every task on the calling thread, without StarPU */
-    bool recording; /* keep an event for each task */
+    int workers;     /* 0 for all */
+    bool direct;     /* run every task on the calling thread, without StarPU */
+    bool continuing; /* the call is part of a longer one, so a cancellation stays in force */
+    bool recording;  /* keep an event for each task */
 } nc_team_wishes;
 
 typedef struct nc_team_facts {

@@ -20,14 +20,40 @@ static const double HIGHEST_RISE = 1e16;
 
 enum { FIRST_CHECK = 10, MOST_STALLS = 2 };
 
+void nc_add_sums(const nc_sums *from, nc_sums *to)
+{
+    for (int c = 0; c < NC_LANES; c++) {
+        to->rr[c] += from->rr[c];
+        to->scaled[c] += from->scaled[c];
+        to->rz[c] += from->rz[c];
+    }
+}
+
+void nc_add_curvature(const nc_curvature *from, nc_curvature *to)
+{
+    for (int c = 0; c < NC_LANES; c++) {
+        to->pap[c] += from->pap[c];
+        to->pdp[c] += from->pdp[c];
+    }
+}
+
+void nc_add_totals(const nc_totals *from, nc_totals *to)
+{
+    nc_add_curvature(&from->curvature, &to->curvature);
+    nc_add_sums(&from->sums, &to->sums);
+    nc_add_sums(&from->b_sums, &to->b_sums);
+    to->cancelled |= from->cancelled;
+}
+
 static void halt(nc_lane *lane, nestchol_status status)
 {
     lane->running = false;
     lane->status = status;
 }
 
-void nc_cg_step(nc_cg *cg, const nc_curvature *sums)
+void nc_cg_step(nc_cg *cg)
 {
+    const nc_curvature *sums = &cg->totals.curvature;
     for (int c = 0; c < cg->width; c++) {
         nc_lane *lane = &cg->lane[c];
         cg->alpha[c] = 0;
@@ -76,7 +102,10 @@ static bool is_too_slow(nc_lane *lane, double patience)
     lane->checked_at = lane->iterations;
     lane->checked_distance = lane->least_distance;
     /* A plateau can end at any time, so a share of the patience is spent before judging. */
-    return 8 * (double)lane->iterations >= patience && log(lane->least_distance) > patience * rate;
+    const double to_go = log(fmax(lane->least_distance, 1)) / fmax(rate, 1e-9);
+    if (8 * (double)lane->iterations >= patience && to_go > patience)
+        lane->to_go = to_go;
+    return lane->to_go > 0;
 }
 
 static void judge_step(const nc_cg *cg, nc_lane *lane)
@@ -91,7 +120,7 @@ static void judge_step(const nc_cg *cg, nc_lane *lane)
     } else if (lane->iterations >= cg->limits.max_iterations) {
         halt(lane, NESTCHOL_MAX_ITERATIONS);
     } else if (is_too_slow(lane, cg->limits.patience)) {
-        lane->too_slow = true;
+
         halt(lane, NESTCHOL_MAX_ITERATIONS);
     }
 }
@@ -195,8 +224,12 @@ static void note_stored(nc_cg *cg)
     }
 }
 
-void nc_cg_decide(nc_cg *cg, const nc_sums *sums, const nc_sums *b_sums)
+void nc_cg_decide(nc_cg *cg)
 {
+    nc_sums all = cg->totals.sums;
+    const nc_sums *sums = &all, *b_sums = &cg->totals.b_sums;
+    for (int c = 0; c < cg->width; c++)
+        all.rz[c] += cg->coarse_rz[c];
     switch (cg->round) {
     case NC_START:
         for (int c = 0; c < cg->width; c++)
@@ -223,6 +256,8 @@ void nc_cg_decide(nc_cg *cg, const nc_sums *sums, const nc_sums *b_sums)
         note_stored(cg);
         cg->round = NC_DONE;
     }
+    if (cg->totals.cancelled)
+        nc_cg_cancel(cg);
 }
 
 void nc_cg_cancel(nc_cg *cg)

@@ -6,7 +6,7 @@
 #ifndef NC_SOLVE_CG_H
 #define NC_SOLVE_CG_H
 
-#include "solve/kernels.h"
+#include "solve/coarse.h"
 
 typedef enum nc_round {
     NC_START,   /* load b and the guess; r = b - A x; forward sweep */
@@ -39,7 +39,8 @@ typedef struct nc_lane {
     bool running;  /* it takes steps; otherwise it waits for the next verification */
     bool improved; /* x is the best so far, and is to be stored */
     bool stored;
-    bool too_slow, broken;
+    bool broken;
+    double to_go; /* if it lost patience, the iterations that it still seemed to need */
     int64_t iterations;
     double residual; /* the best true one, relative to b */
 
@@ -54,13 +55,29 @@ typedef struct nc_lane {
     double energy[NC_ENERGY_DELAY], total_energy;
 } nc_lane;
 
+/* Sums over all nodes. */
+typedef struct nc_totals {
+    nc_curvature curvature;
+    nc_sums sums;
+    nc_sums b_sums; /* of b alone, from NC_START */
+    bool cancelled;
+} nc_totals;
+
+void nc_add_curvature(const nc_curvature *from, nc_curvature *to);
+void nc_add_sums(const nc_sums *from, nc_sums *to);
+void nc_add_totals(const nc_totals *from, nc_totals *to);
+
 typedef struct nc_cg {
+    nc_totals totals;
     nc_round round;
     int width;
     const nc_kernels *kernels;
+    const nc_coarse *coarse; /* or NULL */
+    double coarse_rz[NC_LANES];
     nc_cg_limits limits;
     double matrix_multiplier;
     bool guessed;
+    bool cancelled; /* by this rank, which the others learn from the next totals */
     double alpha[NC_LANES], beta[NC_LANES];
     nc_lane lane[NC_LANES];
     int64_t iterations;
@@ -68,11 +85,11 @@ typedef struct nc_cg {
     double *history; /* of that, for the first NC_HISTORY iterations */
 } nc_cg;
 
-/* Choose alpha from the sums over all summands. */
-void nc_cg_step(nc_cg *cg, const nc_curvature *sums);
+/* Choose alpha from the totals. */
+void nc_cg_step(nc_cg *cg);
 
-/* End a round. `b_sums` are those of b alone, which NC_START gives. */
-void nc_cg_decide(nc_cg *cg, const nc_sums *sums, const nc_sums *b_sums);
+/* End a round, from the totals. */
+void nc_cg_decide(nc_cg *cg);
 
 /* Between rounds: halt the lanes that still run. */
 void nc_cg_cancel(nc_cg *cg);

@@ -44,7 +44,7 @@ NC_INLINE doubles values_at(slice s, int64_t k)
     if (s.wide_value)
         return *(const doubles *)((const double *)s.value + s.entries + k);
     const floats narrow = *(const floats *)((const float *)s.value + s.entries + k);
-    doubles wide;
+    doubles wide = {0};
     for (int lane = 0; lane < SPAN; lane++)
         wide[lane] = narrow[lane];
     return wide;

@@ -35,6 +35,8 @@ nestchol_status nc_load_step(const nc_cg *cg, nc_arena *arena, nc_vectors *v)
         v->r = NC_NEW(arena, double, v->summand->own *width);
         v->y = NC_NEW(arena, double, (v->factor->size + NC_LANES) * width);
         v->work = NC_NEW(arena, double, v->factor->tallest_panel *width);
+        v->moments =
+            v->part ? NC_NEW(arena, double, width * v->part->count * cg->coarse->modes) : NULL;
         NC_CHECK(arena);
         v->width = cg->width;
     }
@@ -88,15 +90,6 @@ static inline void pick_rows(int32_t count, const int32_t *place, int64_t width,
             to[k * width + c] = from[place[k] * width + c];
 }
 
-static void add_sums(const nc_sums *from, nc_sums *to)
-{
-    for (int c = 0; c < NC_LANES; c++) {
-        to->rr[c] += from->rr[c];
-        to->scaled[c] += from->scaled[c];
-        to->rz[c] += from->rz[c];
-    }
-}
-
 static void advance(const nc_cg *cg, nc_vectors *v, const double *alpha, const double *q,
                     nc_sums *sums)
 {
@@ -124,12 +117,14 @@ void nc_forward_step(const nc_cg *cg, const nc_vectors *const children[2], nc_ve
 {
     update_residual(cg, children, v);
     for (int c = 0; children && c < 2; c++) {
-        add_sums(&children[c]->sums, &v->sums);
+        nc_add_sums(&children[c]->sums, &v->sums);
         if (cg->round == NC_START)
-            add_sums(&children[c]->b_sums, &v->b_sums);
+            nc_add_sums(&children[c]->b_sums, &v->b_sums);
     }
     if (cg->round == NC_VERIFY || v->factor->diagonal)
         return;
+    if (v->part)
+        nc_restrict(cg->coarse, v->part, v->summand->own, v->width, v->r, v->moments);
     clear(v->y, v->summand->own, v->factor->size + NC_LANES, v->width);
     for (int c = 0; children && c < 2; c++) {
         const nc_vectors *child = children[c];
@@ -164,6 +159,9 @@ void nc_backward_step(const nc_cg *cg, const nc_vectors *parent, int side, bool 
     cg->kernels->backward(factor, v->width, v->y, v->work);
     cg->kernels->redirect(nc_summand_size(v->summand), v->width, cg->alpha, cg->beta, v->y, scale,
                           product ? v->x : v->p, product ? v->p : v->x);
+    if (v->part)
+        nc_prolong(cg->coarse, v->part, nc_summand_size(v->summand), v->width, v->moments,
+                   product ? v->p : v->x);
     v->curvature = (nc_curvature){0};
     if (product)
         cg->kernels->multiply(&v->summand->matrix, v->width, v->p, v->q, &v->curvature);

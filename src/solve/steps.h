@@ -11,8 +11,9 @@
 typedef struct nc_vectors {
     const nc_summand *summand;
     const nc_factor *factor;
-    int width; /* 0 until they are allocated */
-    double *x, *p, *q, *r, *y, *work;
+    const nc_coarse_part *part; /* or NULL */
+    int width;                  /* 0 until they are allocated */
+    double *x, *p, *q, *r, *y, *work, *moments;
     nc_sums sums, b_sums;   /* over the subtree */
     nc_curvature curvature; /* of this node */
 } nc_vectors;

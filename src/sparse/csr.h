@@ -42,6 +42,12 @@ static inline nc_range nc_csr_band(const nc_csr *a, int64_t band)
     return nc_band(a->n, band, nc_csr_bands(a));
 }
 
+/* A longer row than this is a hub. */
+static inline int64_t nc_hub_length(int32_t n, int64_t entries)
+{
+    return 32 + 10 * entries / n;
+}
+
 /* a_ij, or zero if it is not stored. */
 static inline double nc_csr_at(const nc_csr *a, int32_t i, int32_t j)
 {

@@ -14,6 +14,7 @@ typedef struct band_facts {
 
 typedef struct import {
     const nestchol_matrix *a;
+    int64_t first, columns; /* its place in the whole matrix */
     int bands, parts;
     band_facts facts[NC_MOST_BANDS];
     bool mirror;
@@ -75,12 +76,14 @@ nestchol_status nc_check_description(const nestchol_matrix *a, int64_t *entries)
     return NESTCHOL_OK;
 }
 
-static nestchol_status refuse_entry(const nestchol_matrix *a, int64_t i, int64_t p)
+static nestchol_status refuse_entry(const import *job, int64_t i, int64_t p)
 {
-    const long long row = i + a->base, column = integer_at(a->indices, a->index_bits, p);
-    if (column < a->base || column >= a->n + a->base)
+    const nestchol_matrix *a = job->a;
+    const long long row = job->first + i + a->base,
+                    column = integer_at(a->indices, a->index_bits, p);
+    if (column < a->base || column >= job->columns + a->base)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "row %lld has column index %lld, outside %d to %lld",
-                       row, column, a->base, (long long)a->n + a->base - 1);
+                       row, column, a->base, (long long)job->columns + a->base - 1);
     return NC_FAIL(NESTCHOL_BAD_INPUT, "entry (%lld, %lld) of the matrix is %g", row, column,
                    a->values[p]);
 }
@@ -92,6 +95,7 @@ static nestchol_status check_band(void *context, int64_t band, nc_arena *scratch
     const nestchol_matrix a = *job->a;
     const nc_range rows = nc_band((int32_t)a.n, band, job->bands);
     const int64_t past = offset_at(&a, a.n) + a.base;
+    const uint64_t columns = (uint64_t)job->columns;
     band_facts facts = {.least = INT32_MAX, .most = -1};
     for (int32_t i = rows.first; i < rows.end; i++) {
         const long long from = integer_at(a.offsets, a.offset_bits, i);
@@ -100,11 +104,11 @@ static nestchol_status check_band(void *context, int64_t band, nc_arena *scratch
             return NC_FAIL(NESTCHOL_BAD_INPUT, "the offsets must rise, but row %d has %lld to %lld",
                            i + a.base, from, to);
         job->start[i + 1] = to - a.base;
-        int64_t previous = -1, least = a.n, most = -1;
+        int64_t previous = -1, least = job->columns, most = -1;
         for (int64_t p = from - a.base; p < to - a.base; p++) {
             const int64_t j = column_at(&a, p);
-            if ((uint64_t)j >= (uint64_t)a.n || !(fabs(a.values[p]) <= DBL_MAX))
-                return refuse_entry(&a, i, p);
+            if ((uint64_t)j >= columns || !(fabs(a.values[p]) <= DBL_MAX))
+                return refuse_entry(job, i, p);
             facts.unsorted |= j <= previous;
             previous = j;
             least = NC_MIN(least, j);
@@ -254,25 +258,34 @@ static nestchol_status copy_rows(const nc_parallel *parallel, import *job, bool 
     return NESTCHOL_OK;
 }
 
-static nestchol_status convert(const nc_parallel *parallel, const nestchol_matrix *a, bool average,
-                               nc_arena *arena, nc_csr *out)
+nestchol_status nc_check_triangle(bool lower, bool upper)
 {
-import job = {.a = a, .bands = nc_band_count(offset_at(a, a->n) + a->n), .mirror = average || a->storage == NESTCHOL_ONE_TRIANGLE, .weight = average ? 0.5 : 1, .start = NC_NEW(arena, int64_t, a->n + 1) };
+    return lower && upper
+               ? NC_FAIL(NESTCHOL_BAD_INPUT, "the matrix is declared as one triangle, but "
+                                             "has entries on both sides of the diagonal")
+               : NESTCHOL_OK;
+}
+
+static nestchol_status convert(const nc_parallel *parallel, import job, nc_arena *arena,
+                               nc_csr *out)
+{
+    const nestchol_matrix *a = job.a;
+    job.bands = nc_band_count(offset_at(a, a->n) + a->n);
+    job.start = NC_NEW(arena, int64_t, a->n + 1);
     NC_CHECK(arena);
     job.start[0] = 0;
     NC_TRY(nc_each(parallel, "check", job.bands, check_band, &job));
-    bool unsorted = average, lower = false, upper = false;
+    bool unsorted = false, lower = false, upper = false;
     for (int band = 0; band < job.bands; band++) {
         unsorted |= job.facts[band].unsorted;
         lower |= job.facts[band].lower;
         upper |= job.facts[band].upper;
     }
-    if (a->storage == NESTCHOL_ONE_TRIANGLE && lower && upper)
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "the matrix is declared as one triangle, but has "
-                                           "entries on both sides of the diagonal");
+    if (job.mirror && a->storage == NESTCHOL_ONE_TRIANGLE)
+        NC_TRY(nc_check_triangle(lower, upper));
     *out = (nc_csr){(int32_t)a->n, job.start, a->indices, a->values};
     if (job.mirror || unsorted || a->index_bits == 64 || a->base != 0) {
-        NC_TRY(copy_rows(parallel, &job, unsorted, arena));
+        NC_TRY(copy_rows(parallel, &job, unsorted || (job.mirror && lower && upper), arena));
         out->index = job.index;
         out->value = job.value;
     }
@@ -284,12 +297,19 @@ nestchol_status nc_import(const nc_parallel *parallel, const nestchol_matrix *a,
 {
     int64_t entries;
     NC_TRY(nc_check_description(a, &entries));
-    return convert(parallel, a, false, arena, out);
+    const bool mirror = a->storage == NESTCHOL_ONE_TRIANGLE;
+    return convert(parallel, (import){a, 0, a->n, .mirror = mirror, .weight = 1}, arena, out);
+}
+
+nestchol_status nc_import_rows(const nc_parallel *parallel, const nestchol_matrix *a, int32_t first,
+                               int32_t columns, nc_arena *arena, nc_csr *out)
+{
+    return convert(parallel, (import){a, first, columns, .weight = 1}, arena, out);
 }
 
 nestchol_status nc_symmetrize(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
                               nc_csr *out)
 {
     const nestchol_matrix view = {a->n, a->start, a->index, a->value, .offset_bits = 64};
-    return convert(parallel, &view, true, arena, out);
+    return convert(parallel, (import){&view, 0, a->n, .mirror = true, .weight = 0.5}, arena, out);
 }

@@ -13,6 +13,14 @@ nestchol_status nc_check_description(const nestchol_matrix *a, int64_t *entries)
 nestchol_status nc_import(const nc_parallel *parallel, const nestchol_matrix *a, nc_arena *arena,
                           nc_csr *out);
 
+/* The same, without mirroring, for the rows from `first` on of a matrix with `columns` columns.
+ * The description must have been checked. */
+nestchol_status nc_import_rows(const nc_parallel *parallel, const nestchol_matrix *a, int32_t first,
+                               int32_t columns, nc_arena *arena, nc_csr *out);
+
+/* Refuse one triangle that has entries below the diagonal and above it. */
+nestchol_status nc_check_triangle(bool lower, bool upper);
+
 /* out = (A + A^T) / 2, on the union of the two patterns. */
 nestchol_status nc_symmetrize(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
                               nc_csr *out);

@@ -12,9 +12,9 @@ typedef struct layout {
     int32_t size, stride;
 } layout;
 
-static int32_t probe_row(const nc_csr *a, int k)
+static int32_t probe_row(int32_t rows, int k)
 {
-    return (int32_t)(nc_uniform(0, (uint64_t)k) * a->n);
+    return (int32_t)(nc_uniform(0, (uint64_t)k) * rows);
 }
 
 static int32_t component_of(layout l, int32_t i)
@@ -51,12 +51,14 @@ static bool row_fits(const nc_csr *a, layout l, int32_t i)
     return 20 * shared >= 19 * length && 3 * across >= length && length > 3 * (int64_t)l.size;
 }
 
-static bool layout_fits(const nc_csr *a, layout l)
+enum { MOST_MISSES = PATTERN_PROBES / 8 };
+
+static int count_misses(const nc_csr *a, layout l)
 {
     int misses = 0;
-    for (int k = 0; k < PATTERN_PROBES && misses <= PATTERN_PROBES / 8; k++)
-        misses += !row_fits(a, l, probe_row(a, k));
-    return misses <= PATTERN_PROBES / 8;
+    for (int k = 0; k < PATTERN_PROBES && misses <= MOST_MISSES; k++)
+        misses += !row_fits(a, l, probe_row(a->n, k));
+    return misses;
 }
 
 static bool same_pattern(const nc_csr *a, int32_t i, int32_t j)
@@ -76,12 +78,11 @@ static int32_t run_end(const nc_csr *a, int32_t i)
     return end;
 }
 
-/* The length of most runs of equal rows, or 1 if there is no clear winner. */
-static int usual_run(const nc_csr *a)
+int nc_usual_run(const nc_csr *a)
 {
     int votes[LARGEST_BLOCK + 2] = {0};
     for (int k = 0; k < PATTERN_PROBES; k++) {
-        const int32_t first = run_end(a, probe_row(a, k));
+        const int32_t first = run_end(a, probe_row(a->n, k));
         if (first < a->n)
             votes[run_end(a, first) - first]++;
     }
@@ -115,25 +116,28 @@ static void label_runs(const nc_csr *a, int size, uint8_t *component)
     }
 }
 
+/* The layout with the fewest misses, and among those the largest blocks. */
 static layout detect_layout(const nc_csr *a, int block_size)
 {
-    for (int32_t size = block_size ? block_size : LARGEST_BLOCK; size > 1; size--) {
-        const layout interleaved = {size, 1}, by_component = {size, a->n / size};
-        if (a->n % size == 0 && layout_fits(a, interleaved))
-            return interleaved;
-        if (a->n % size == 0 && layout_fits(a, by_component))
-            return by_component;
-        if (block_size)
-            return interleaved;
-    }
-    return (layout){1, 1};
+    layout best = {NC_MAX(block_size, 1), 1};
+    int fewest = MOST_MISSES + 1;
+    for (int32_t size = block_size ? block_size : LARGEST_BLOCK; size >= NC_MAX(block_size, 2);
+         size--)
+        for (int by_component = 0; by_component < 2 && fewest > 0 && a->n % size == 0;
+             by_component++) {
+            const layout l = {size, by_component ? a->n / size : 1};
+            const int misses = count_misses(a, l);
+            best = misses < fewest ? l : best;
+            fewest = NC_MIN(fewest, misses);
+        }
+    return best;
 }
 
 static nestchol_status find_components(const nc_csr *a, int block_size, nc_arena *arena,
                                        nc_model *model)
 {
     const layout l = detect_layout(a, block_size);
-    model->block_size = l.size > 1 || block_size ? l.size : usual_run(a);
+    model->block_size = l.size > 1 || block_size ? l.size : nc_usual_run(a);
     if (model->block_size == 1)
         return NESTCHOL_OK;
     model->component = NC_NEW(arena, uint8_t, a->n);
@@ -145,36 +149,110 @@ static nestchol_status find_components(const nc_csr *a, int block_size, nc_arena
     return NESTCHOL_OK;
 }
 
-static double scale_of(const nc_csr *a, const nc_model *model, int32_t i)
+static double scale_of(const nc_csr *a, const nc_model *model, double multiplier, int32_t i)
 {
-    const double diagonal = model->unit_diagonal ? nc_csr_at(a, i, i) : 1;
-    return diagonal > 0 ? 1 / sqrt(diagonal) : 1;
+    return model->unit_diagonal ? nc_unit_scale(a, multiplier, i) : 1;
 }
 
-static void measure(const nc_csr *a, nc_model *model)
+nc_row_sum nc_model_row_sum(const nc_csr *a, const nc_model *model, double multiplier, int32_t i)
 {
-    const int probes = NC_MIN(a->n / 16 + 16, ROW_PROBES);
-    model->repulsion = model->deficit = model->surplus = 0;
-    for (int k = 0; k < probes; k++) {
-        const int32_t i = probe_row(a, k);
-        const double diagonal = nc_csr_at(a, i, i) * scale_of(a, model, i);
-        if (diagonal <= 0 || a->start[i + 1] - a->start[i] > LONGEST_PROBE)
-            continue;
-        double push = 0, pull = 0, across = 0;
-        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
-            const int32_t j = a->index[p];
-            const double v = j == i ? 0 : a->value[p] * scale_of(a, model, j) / diagonal;
-            if (model->component && model->component[j] != model->component[i])
-                across += fabs(v);
-            else if (v > 0)
-                push += v;
-            else
-                pull -= v;
-        }
-        model->repulsion += fmin(push, 1) / probes;
-        model->deficit += fmin(fmax(pull - push - 1, 0), 1) / probes;
-        model->surplus += fmax(1 - pull - push - across, 0) / probes;
+    nc_row_sum row = {0};
+    for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
+        const int32_t j = a->index[p];
+        double v = multiplier * a->value[p] * scale_of(a, model, multiplier, j);
+        if (model->component)
+            v *= model->component[j] == model->component[i];
+        row.sum += v;
+        row.size += fabs(v);
     }
+    const double scale = scale_of(a, model, multiplier, i);
+    return (nc_row_sum){scale * row.sum, scale * row.size};
+}
+
+/* Sums over a sample of the first `rows` rows. */
+enum { PROBED, REPULSION, DEFICIT, BALANCED, MEASURES };
+
+static void measure_row(const nc_csr *a, const nc_model *model, int32_t i, double sums[MEASURES])
+{
+    const double diagonal = nc_csr_at(a, i, i) * scale_of(a, model, 1, i);
+    sums[PROBED]++;
+    if (diagonal <= 0 || a->start[i + 1] - a->start[i] > LONGEST_PROBE)
+        return;
+    double push = 0, pull = 0, across = 0;
+    for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
+        const int32_t j = a->index[p];
+        const double v = j == i ? 0 : a->value[p] * scale_of(a, model, 1, j) / diagonal;
+        if (model->component && model->component[j] != model->component[i])
+            across += v;
+        else if (v > 0)
+            push += v;
+        else
+            pull -= v;
+    }
+    const double sum = 1 - pull + push;
+    sums[REPULSION] += NC_MIN(push, 1);
+    sums[DEFICIT] += NC_MIN(NC_MAX(-sum, 0), 1);
+    sums[BALANCED] += fabs(sum) < 0.01 || fabs(sum + across) < 0.01;
+}
+
+static nestchol_status measure(const nc_csr *a, int32_t rows, nc_peers *peers, nc_model *model)
+{
+    double sums[MEASURES] = {0};
+    for (int k = 0; rows > 0 && k < NC_MIN(rows / 32 + 16, ROW_PROBES); k++)
+        measure_row(a, model, probe_row(rows, k), sums);
+    NC_TRY(nc_reduce(peers, NC_SUM, sums, MEASURES));
+    const double probed = NC_MAX(sums[PROBED], 1);
+    model->repulsion = sums[REPULSION] / probed;
+    model->deficit = sums[DEFICIT] / probed;
+    model->balanced = sums[BALANCED] / probed;
+    return NESTCHOL_OK;
+}
+
+static nestchol_status choose_scale(const nc_csr *a, int32_t rows, nc_peers *peers, nc_model *model)
+{
+    model->unit_diagonal = false;
+    NC_TRY(measure(a, rows, peers, model));
+    if (model->deficit <= 1e-3)
+        return NESTCHOL_OK;
+    nc_model scaled = *model;
+    scaled.unit_diagonal = true;
+    NC_TRY(measure(a, rows, peers, &scaled));
+    if (scaled.deficit < model->deficit / 2)
+        *model = scaled;
+    return NESTCHOL_OK;
+}
+
+/* In a mesh, the rim of a large ball is at most about as big as the ball. Hubs are not followed,
+ * since they cost a separator only themselves. */
+static nestchol_status test_growth(const nc_csr *a, nc_arena *arena, nc_model *model)
+{
+    const int64_t ball = 64 * (a->start[a->n] / a->n + 1), most = 4 * ball,
+                  hub = nc_hub_length(a->n, a->start[a->n]);
+    if (2 * most > a->n)
+        return NESTCHOL_OK;
+    const nc_mark mark = nc_arena_mark(arena);
+    uint8_t *seen = NC_ZEROS(arena, uint8_t, a->n / 8 + 1);
+    int32_t *queue = NC_NEW(arena, int32_t, most + hub);
+    NC_CHECK(arena);
+    int votes = 0;
+    for (int k = 0; k < 3 && votes == k; k++) {
+        int64_t tail = 1;
+        queue[0] = probe_row(a->n, k);
+        for (int64_t head = 0; head < NC_MIN(tail, ball) && tail < most; head++) {
+            const int64_t first = a->start[queue[head]], end = a->start[queue[head] + 1];
+            for (int64_t p = first; p < end && end - first <= hub; p++) {
+                const int32_t j = queue[tail] = a->index[p];
+                tail += !(seen[j / 8] >> j % 8 & 1);
+                seen[j / 8] |= (uint8_t)(1 << j % 8);
+            }
+        }
+        for (int64_t t = 0; t < tail; t++)
+            seen[queue[t] / 8] = 0;
+        votes += tail >= most;
+    }
+    model->tangled = votes == 3;
+    nc_arena_rewind(arena, mark);
+    return NESTCHOL_OK;
 }
 
 nestchol_status nc_fit_model(const nc_csr *a, int block_size, nc_arena *arena, nc_model *model)
@@ -182,14 +260,21 @@ nestchol_status nc_fit_model(const nc_csr *a, int block_size, nc_arena *arena, n
     *model = (nc_model){.block_size = 1};
     if (a->n == 0)
         return NESTCHOL_OK;
-    NC_TRY(find_components(a, block_size, arena, model));
-    measure(a, model);
-    if (model->deficit > 1e-3) {
-        nc_model scaled = *model;
-        scaled.unit_diagonal = true;
-        measure(a, &scaled);
-        if (scaled.deficit < model->deficit / 2)
-            *model = scaled;
-    }
-    return NESTCHOL_OK;
+    NC_TRY(test_growth(a, arena, model));
+    NC_TRY(measure(a, a->n, NULL, model));
+    if (block_size || model->repulsion > 1e-3) /* or else it is a scalar problem already */
+        NC_TRY(find_components(a, block_size, arena, model));
+    return model->component || model->deficit > 0 ? choose_scale(a, a->n, NULL, model)
+                                                  : NESTCHOL_OK;
+}
+
+nestchol_status nc_fit_shared_model(const nc_csr *a, nc_peers *peers, int block_size,
+                                    nc_arena *arena, nc_model *model)
+{
+    *model = (nc_model){.block_size = block_size};
+    model->component = block_size > 1 ? NC_NEW(arena, uint8_t, a->n) : NULL;
+    NC_CHECK(arena);
+    for (int32_t i = 0; model->component && i < a->n; i++)
+        model->component[i] = (uint8_t)(peers->frame.global[i] % block_size);
+    return choose_scale(a, peers->frame.interior, peers, model);
 }

@@ -258,6 +258,7 @@ NC_INLINE void unpack_lines(nc_slices slices, nc_rows rows, bool copy)
 nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows)
 {
     NC_TRY(nc_rows_create(n, slices->entries, arena, rows));
+    memset(rows->start, 0, ((size_t)n + 1) * sizeof *rows->start);
     unpack_lines(*slices, *rows, false);
     nc_accumulate(rows->start, n);
     unpack_lines(*slices, *rows, true);

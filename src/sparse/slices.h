@@ -34,7 +34,7 @@ nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, in
                                 bool wide_value, nc_arena *arena, nc_arena *scratch,
                                 nc_slices *slices);
 
-/* The inverse of nc_pack_rows, for a matrix of n rows. */
+/* The lines by their pivots, of which there are n. One without a line gets an empty row. */
 nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows);
 
 /* The bytes that one pass over the slices reads. */

@@ -42,7 +42,7 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
             uint64_t bits;
             memcpy(&bits, &a.value[p], sizeof bits);
             const uint64_t sign = j < i ? UINT64_MAX : 1;
-            const uint64_t place = nc_mix((uint64_t)NC_MIN(i, j) << 32 | (uint64_t)NC_MAX(i, j));
+            const uint64_t place = nc_pair_hash(i, j);
             s.pattern += place;
             s.pattern_skew += sign * place;
             s.value_skew += sign * (place | 1) * (bits ^ bits >> 32);
@@ -80,6 +80,11 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
     return NESTCHOL_OK;
 }
 
+static int32_t name_of(nc_names names, int32_t i)
+{
+    return names.base + (names.global ? names.global[i] : i);
+}
+
 static nestchol_status compare_band(void *context, int64_t band, nc_arena *scratch)
 {
     (void)scratch;
@@ -103,7 +108,7 @@ static nestchol_status compare_band(void *context, int64_t band, nc_arena *scrat
 }
 
 nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
-                                  const nc_survey *survey, int base)
+                                  const nc_survey *survey, nc_names names)
 {
     if (survey->value_skew == 0 && survey->pattern_skew == 0)
         return NESTCHOL_OK;
@@ -117,36 +122,36 @@ nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
         return NESTCHOL_OK;
     return NC_FAIL(NESTCHOL_NOT_SYMMETRIC,
                    "the matrix is not symmetric: entry (%d, %d) is %.12g, but (%d, %d) is %.12g%s",
-                   worst.i + base, worst.j + base, nc_csr_at(a, worst.i, worst.j), worst.j + base,
-                   worst.i + base, nc_csr_at(a, worst.j, worst.i),
+                   name_of(names, worst.i), name_of(names, worst.j), nc_csr_at(a, worst.i, worst.j),
+                   name_of(names, worst.j), name_of(names, worst.i), nc_csr_at(a, worst.j, worst.i),
                    survey->lower && survey->upper
                        ? ""
                        : "; only one triangle is stored, so declare it as symmetric storage");
 }
 
-nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, int base)
+nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, nc_names names)
 {
     const int32_t i = survey->bad_row;
     if (i >= a->n)
         return NESTCHOL_OK;
     return NC_FAIL(NESTCHOL_NOT_POSITIVE_DEFINITE,
-                   "the matrix is not positive definite: diagonal entry (%d, %d) is %g%s", i + base,
-                   i + base, nc_csr_at(a, i, i),
+                   "the matrix is not positive definite: diagonal entry (%d, %d) is %g%s",
+                   name_of(names, i), name_of(names, i), nc_csr_at(a, i, i),
                    survey->most_diagonal < 0
                        ? "; the whole diagonal is negative, so flip the sign of A and b"
                        : "");
 }
 
 nestchol_status nc_accept_matrix(const nc_parallel *parallel, const nestchol_matrix *a,
-                                 nc_arena *arena, nc_csr *out, nc_survey *survey)
+                                 nc_names names, nc_arena *arena, nc_csr *out, nc_survey *survey)
 {
     NC_TRY(nc_import(parallel, a, arena, out));
     NC_TRY(nc_survey_matrix(parallel, out, survey));
-    NC_TRY(nc_check_symmetry(parallel, out, survey, a->base));
+    NC_TRY(nc_check_symmetry(parallel, out, survey, names));
     if (survey->pattern_skew != 0) {
         const nc_csr lopsided = *out;
         NC_TRY(nc_symmetrize(parallel, &lopsided, arena, out));
         NC_TRY(nc_survey_matrix(parallel, out, survey));
     }
-    return nc_check_diagonal(out, survey, a->base);
+    return nc_check_diagonal(out, survey, names);
 }

@@ -16,15 +16,21 @@ typedef struct nc_survey {
 
 nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey);
 
-/* Refuse asymmetry beyond rounding. Messages count rows from `base`. */
+/* How messages call the rows: by `global` if there is one, and counted from `base`. */
+typedef struct nc_names {
+    int base;
+    const int32_t *global;
+} nc_names;
+
+/* Refuse asymmetry beyond rounding. */
 nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
-                                  const nc_survey *survey, int base);
+                                  const nc_survey *survey, nc_names names);
 
 /* Refuse a diagonal that no positive semidefinite matrix has. */
-nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, int base);
+nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, nc_names names);
 
 /* Import, survey and check the caller's matrix. `out` has a symmetric pattern. */
 nestchol_status nc_accept_matrix(const nc_parallel *parallel, const nestchol_matrix *a,
-                                 nc_arena *arena, nc_csr *out, nc_survey *survey);
+                                 nc_names names, nc_arena *arena, nc_csr *out, nc_survey *survey);
 
 #endif

@@ -14,7 +14,7 @@ enum { SAMPLED_ROWS = 64, MOST_NEIGHBOURS = 48 };
 
 typedef struct growth {
     const nc_csr *a;
-    int32_t size;
+    int32_t interior, size;
     int bands;
     int64_t hub_length;
     nc_clusters *clusters;
@@ -54,24 +54,17 @@ static int32_t grow_from(const growth *job, nc_range rows, int32_t head, int32_t
     const nc_csr a = *job->a;
     int32_t *of = job->clusters->of, *member = job->clusters->member, tail = head + 1;
     const int32_t cluster = of[member[head]];
-    const double theta = 0;
     for (; head < tail && tail < limit; head++) {
         const int32_t i = member[head];
         if (head + AHEAD < tail) {
             __builtin_prefetch(&a.start[member[head + AHEAD]]);
             __builtin_prefetch(&a.index[a.start[member[head + AHEAD / 2]]]);
         }
-        double weak = 0;
-        if (theta > 0) {
-            for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
-                weak = NC_MAX(weak, fabs(a.value[p]));
-            weak *= theta;
-        }
         for (int64_t p = a.start[i]; p < a.start[i + 1] && tail < rows.end; p++) {
             const int32_t j = a.index[p];
             if (j < rows.first || j >= rows.end)
                 continue;
-            const bool joins = (of[j] == FREE) & (theta == 0 || fabs(a.value[p]) >= weak);
+            const bool joins = of[j] == FREE;
             of[j] = joins ? cluster : of[j];
             member[tail] = j;
             tail += joins;
@@ -104,7 +97,9 @@ static nestchol_status grow_band(void *context, int64_t band, nc_arena *scratch)
     int32_t *strays = NC_NEW(scratch, int32_t, rows.end - rows.first), stray_count = 0;
     NC_CHECK(scratch);
     for (int32_t i = rows.first; i < rows.end; i++) {
-        of[i] = job->a->start[i + 1] - job->a->start[i] > job->hub_length ? NC_HUB : FREE;
+        of[i] = i >= job->interior || job->a->start[i + 1] - job->a->start[i] > job->hub_length
+                    ? NC_HUB
+                    : FREE;
         if (of[i] == NC_HUB)
             strays[stray_count++] = i;
     }
@@ -146,13 +141,14 @@ static nestchol_status renumber_band(void *context, int64_t band, nc_arena *scra
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t size,
-                                 nc_arena *arena, nc_clusters *clusters)
+nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
+                                 int32_t size, nc_arena *arena, nc_clusters *clusters)
 {
     growth job = {.a = a,
+                  .interior = interior,
                   .size = size,
                   .bands = usable_bands(a),
-                  .hub_length = 32 + 10 * a->start[a->n] / a->n,
+                  .hub_length = nc_hub_length(a->n, a->start[a->n]),
                   .clusters = clusters};
     const int32_t slots = first_slot(&job, job.bands) + 1;
     job.range = NC_NEW(arena, nc_range, slots);
@@ -168,25 +164,43 @@ nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, i
     return nc_each(parallel, "renumber", job.bands, renumber_band, &job);
 }
 
+nestchol_status nc_group_clusters(int32_t n, nc_arena *arena, nc_clusters *clusters)
+{
+    nc_range *range = NC_ZEROS(arena, nc_range, clusters->count + 1);
+    clusters->member = NC_NEW(arena, int32_t, n);
+    NC_CHECK(arena);
+    clusters->range = ++range; /* so that range[NC_HUB] is the hubs' */
+    for (int32_t i = 0; i < n; i++)
+        range[clusters->of[i]].end++;
+    for (int32_t c = NC_HUB, at = 0; c < clusters->count; c++) {
+        const int32_t size = range[c].end;
+        range[c] = (nc_range){at, at};
+        at += size;
+    }
+    for (int32_t i = 0; i < n; i++)
+        clusters->member[range[clusters->of[i]].end++] = i;
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_adopt_clusters(int32_t n, const int32_t *part, nc_arena *arena,
                                   nc_clusters *clusters)
 {
-    uint64_t *key = NC_NEW(arena, uint64_t, n);
+    int32_t *names = NC_NEW(arena, int32_t, n), runs = 0;
     *clusters = (nc_clusters){.of = NC_NEW(arena, int32_t, n)};
-    clusters->member = NC_NEW(arena, int32_t, n);
-    clusters->range = NC_NEW(arena, nc_range, n);
     NC_CHECK(arena);
     for (int32_t i = 0; i < n; i++)
-        key[i] = (uint64_t)part[i] << 32 | (uint64_t)i;
-    qsort(key, (size_t)n, sizeof *key, nc_compare_uint64);
-    for (int32_t t = 0; t < n; t++) {
-        if (t == 0 || key[t] >> 32 != key[t - 1] >> 32)
-            clusters->range[clusters->count++].first = t;
-        clusters->range[clusters->count - 1].end = t + 1;
-        clusters->member[t] = (int32_t)(uint32_t)key[t];
-        clusters->of[clusters->member[t]] = clusters->count - 1;
+        if (i == 0 || part[i] != part[i - 1])
+            names[runs++] = part[i];
+    qsort(names, (size_t)runs, sizeof *names, nc_compare_int32);
+    for (int32_t k = 0; k < runs; k++)
+        if (k == 0 || names[k] != names[k - 1])
+            names[clusters->count++] = names[k];
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t *name =
+            bsearch(&part[i], names, (size_t)clusters->count, sizeof *names, nc_compare_int32);
+        clusters->of[i] = (int32_t)(name - names);
     }
-    return NESTCHOL_OK;
+    return nc_group_clusters(n, arena, clusters);
 }
 
 typedef struct contraction {
@@ -225,7 +239,7 @@ static nestchol_status contract_band(void *context, int64_t band, nc_arena *scra
     NC_CHECK(scratch);
     for (int32_t c = mine.first; c < mine.end; c++) {
         const nc_range range = clusters->range[c];
-        const int32_t stride = 1 + (range.end - range.first) / SAMPLED_ROWS;
+        const int32_t stride = 1 + NC_MIN((range.end - range.first) / SAMPLED_ROWS, 8);
         int32_t count = 0;
         for (int32_t t = range.first; t < range.end; t += stride) {
             if (t + 4 * (int64_t)stride < a->n) {

@@ -14,9 +14,12 @@ typedef struct nc_clusters {
     nc_range *range; /* each cluster's place in `member` */
 } nc_clusters;
 
-/* Grow clusters of about `size` unknowns. */
-nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t size,
-                                 nc_arena *arena, nc_clusters *clusters);
+/* Grow clusters of about `size` unknowns. Those from `interior` on count as hubs. */
+nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
+                                 int32_t size, nc_arena *arena, nc_clusters *clusters);
+
+/* List the members of clusters of which `count` and `of` are known. */
+nestchol_status nc_group_clusters(int32_t n, nc_arena *arena, nc_clusters *clusters);
 
 /* Make each part of a partition a cluster. */
 nestchol_status nc_adopt_clusters(int32_t n, const int32_t *part, nc_arena *arena,

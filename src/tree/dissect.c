@@ -177,23 +177,25 @@ static int32_t number_nodes(const dissection *d, const piece *part, int32_t dept
     return tree->count++;
 }
 
-nestchol_status nc_dissect(const nc_parallel *parallel, const nc_csr *graph, const int64_t *weight,
-                           const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
-                           nc_tree *tree, int32_t *owner)
+nestchol_status nc_dissect(const nc_parallel *parallel, const nc_csr *graph, int32_t n,
+                           const int64_t *weight, const nc_splitting *splitting, nc_arena *arena,
+                           nc_arena *scratch, nc_tree *tree, int32_t *owner)
 {
-    const int32_t n = graph->n;
+
     const double wanted = splitting->leaves ? splitting->leaves : 8 * splitting->split + 8;
     const int32_t most_leaves = (int32_t)fmax(1, fmin(wanted, n));
     dissection d = {.graph = graph, .weight = weight, .count = 1};
     d.member = NC_NEW(scratch, int32_t, n);
-    d.where = NC_NEW(scratch, int32_t, n);
+    d.where = NC_NEW(scratch, int32_t, graph->n);
     d.side = NC_NEW(scratch, int32_t, n);
     d.pieces = NC_NEW(scratch, piece, 2 * (int64_t)most_leaves);
     d.chosen = NC_NEW(scratch, uint64_t, most_leaves);
     NC_CHECK(scratch);
     d.pieces[0] = (piece){.end = n, .quota = splitting->leaves, .path = nc_mix(splitting->seed)};
+    for (int32_t v = 0; v < graph->n; v++)
+        d.where[v] = v;
     for (int32_t v = 0; v < n; v++) {
-        d.member[v] = d.where[v] = v;
+        d.member[v] = v;
         d.pieces[0].weight += weight_of(&d, v);
     }
     const double least_share = splitting->leaves ? 0 : 1 / splitting->split;

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "sparse/import.h"
 
 enum { AHEAD = 8 };
 
@@ -31,42 +30,29 @@ typedef struct draft {
     double *ground;
 } draft;
 
+/* What lies above a node: its parent or, above the root, the unknowns that other ranks own. */
+static const nc_node *above(const nc_tree *tree, const nc_node *node)
+{
+    return node == &tree->outside ? NULL
+           : node->parent < 0     ? &tree->outside
+                                  : &tree->node[node->parent];
+}
+
 static int32_t slot_of(const draft *d, int32_t position)
 {
-    const nc_node *nodes = d->job->tree->node, *up = &nodes[d->node->parent];
+    const nc_node *up = above(d->job->tree, d->node);
     int32_t slot = 0;
-    for (; position >= up->first + up->own; up = &nodes[up->parent])
+    for (; position >= up->first + up->own; up = above(d->job->tree, up))
         slot += up->own;
     return slot + position - up->first;
 }
 
-static double scale_of(const builder *job, int32_t i)
-{
-    const double diagonal = job->recipe->multiplier * nc_csr_at(job->a, i, i);
-    return diagonal > 0 ? 1 / sqrt(diagonal) : 1;
-}
-
-/* Row i's sum in the model. Rounding noise counts as zero. A negative sum counts by its modulus,
- * so that the graph is singular only where A is. */
 static double ground_of(const builder *job, int32_t i)
 {
-    const nc_csr a = *job->a;
-    const nc_model *model = job->recipe->model;
-    const uint8_t *component = model->component;
-    double sum = 0, size = 0;
-    for (int64_t p = a.start[i]; p < a.start[i + 1]; p++) {
-        const int32_t j = a.index[p];
-        double v = job->recipe->multiplier * a.value[p];
-        if (model->unit_diagonal)
-            v *= scale_of(job, j);
-        if (component)
-            v *= component[j] == component[i];
-        sum += v;
-        size += fabs(v);
-    }
-    if (fabs(sum) <= NC_ROUNDING * size)
-        return 0;
-    return fabs(sum) * (model->unit_diagonal ? scale_of(job, i) : 1);
+    const nc_summand_recipe *recipe = job->recipe;
+    const int32_t shared = recipe->shared_sums ? i - job->tree->interior : -1;
+    return nc_ground(shared >= 0 ? recipe->shared_sums[shared]
+                                 : nc_model_row_sum(job->a, recipe->model, recipe->multiplier, i));
 }
 
 /* Copy the own rows, less what descendants hold. Halo columns are positions for now. */
@@ -114,7 +100,8 @@ static nc_summand *child_summand(const draft *d, int c)
 /* The halo is what the own rows touch, and what the children's halos leave over. */
 static nestchol_status find_halo(draft *d, nc_arena *arena)
 {
-    const nc_node *node = d->node, *nodes = d->job->tree->node;
+    const nc_tree *tree = d->job->tree;
+    const nc_node *node = d->node;
     nc_summand *summand = d->summand;
     for (int64_t t = 0; t < d->outward_count; t++) {
         int32_t *j = &d->rows.index[d->outward[t]];
@@ -126,15 +113,16 @@ static nestchol_status find_halo(draft *d, nc_arena *arena)
             if (child_summand(d, c)->position[h] >= node->first + node->own)
                 d->local[slot_of(d, child_summand(d, c)->position[h])] = 1;
     for (int32_t slot = 0; slot < d->slots; slot++)
-        summand->halo += d->local[slot];
+        summand->halo += d->local[slot] |= node->link && node->link->touched[slot];
     summand->position = NC_NEW(arena, int32_t, summand->halo);
     summand->in_parent = NC_NEW(arena, int32_t, summand->halo);
     NC_CHECK(arena);
-    for (int32_t up = node->parent, slot = 0, h = 0; up >= 0; up = nodes[up].parent)
-        for (int32_t k = 0; k < nodes[up].own; k++, slot++)
+    int32_t slot = 0, h = 0;
+    for (const nc_node *up = above(tree, node); up; up = above(tree, up))
+        for (int32_t k = 0; k < up->own; k++, slot++)
             if (d->local[slot]) {
                 d->local[slot] = node->own + h;
-                summand->position[h++] = nodes[up].first + k;
+                summand->position[h++] = up->first + k;
             }
     return NESTCHOL_OK;
 }
@@ -188,8 +176,8 @@ static nestchol_status draft_rows(draft *d, nc_arena *arena, nc_arena *scratch)
         const int32_t i = tree->original[node->first + k];
         entries += d->job->a->start[i + 1] - d->job->a->start[i];
     }
-    for (int32_t up = node->parent; up >= 0; up = tree->node[up].parent)
-        d->slots += tree->node[up].own;
+    for (const nc_node *up = above(tree, node); up; up = above(tree, up))
+        d->slots += up->own;
     d->local = NC_ZEROS(scratch, int32_t, d->slots);
     d->outward = NC_NEW(scratch, int64_t, d->slots ? entries : 1);
     d->ground = d->job->recipe->grounded ? NC_NEW(scratch, double, node->own) : NULL;
@@ -225,7 +213,9 @@ static nestchol_status store_draft(const draft *d, const int32_t *order, nc_aren
     for (int32_t h = 0; h < s->halo; h++)
         s->original[s->own + h] = original[s->position[h]];
     for (int32_t k = 0; s->scale && k < size; k++)
-        s->scale[k] = k < s->own ? sqrt(s->inverse_diagonal[k]) : scale_of(d->job, s->original[k]);
+        s->scale[k] = k < s->own
+                          ? sqrt(s->inverse_diagonal[k])
+                          : nc_unit_scale(d->job->a, d->job->recipe->multiplier, s->original[k]);
     for (int32_t k = 0; s->component && k < size; k++)
         s->component[k] = model->component[s->original[k]];
     return nc_pack_rows(&d->rows, arena, scratch, &s->matrix);
@@ -285,42 +275,4 @@ nestchol_status nc_build_summands(const nc_parallel *parallel, const nc_csr *a, 
     if (recipe->ordering == NC_ORDER_NATURAL && !recipe->postordered)
         return NESTCHOL_OK;
     return nc_each(parallel, "record", tree->count, record_order, &job);
-}
-
-nestchol_status nc_add_summands(const nc_parallel *parallel, const nc_tree *tree,
-                                const nc_summand *summands, double multiplier, nc_arena *arena,
-                                nc_csr *a)
-{
-    int64_t *start = NC_ZEROS(arena, int64_t, (int64_t)tree->n + 1), entries = tree->n;
-    for (int32_t t = 0; t < tree->count; t++)
-        entries += summands[t].matrix.entries;
-    int64_t *end = NC_NEW(arena, int64_t, tree->n);
-    int32_t *index = NC_NEW(arena, int32_t, entries);
-    double *value = NC_NEW(arena, double, entries);
-    const nc_mark mark = nc_arena_mark(arena);
-    for (int pass = 0; pass < 2; pass++) {
-        for (const nc_summand *s = summands; s < summands + tree->count; s++) {
-            nc_rows rows;
-            NC_TRY(nc_unpack_rows(&s->matrix, nc_summand_size(s), arena, &rows));
-            for (int32_t k = 0; k < rows.n; k++) {
-                const int32_t i = s->original[k];
-                if (pass == 0) {
-                    start[i + 1] += nc_row_length(&rows, k) + (k < s->own);
-                    continue;
-                }
-                for (int64_t p = rows.start[k] - (k < s->own); p < rows.start[k + 1]; p++) {
-                    const bool diagonal = p < rows.start[k];
-                    index[end[i]] = diagonal ? i : s->original[rows.index[p]];
-                    value[end[i]++] = (diagonal ? rows.diagonal[k] : rows.value[p]) / multiplier;
-                }
-            }
-            nc_arena_rewind(arena, mark);
-        }
-        if (pass == 0) {
-            nc_accumulate(start, tree->n);
-            memcpy(end, start, (size_t)tree->n * sizeof *end);
-        }
-    }
-    const nestchol_matrix unsorted = {tree->n, start, index, value, .offset_bits = 64};
-    return nc_import(parallel, &unsorted, arena, a);
 }

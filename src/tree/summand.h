@@ -37,6 +37,7 @@ typedef struct nc_summand_recipe {
     bool grounded;
     nc_ordering ordering; /* each leaf is renumbered in this order, in the tree too */
     bool postordered;
+    const nc_row_sum *shared_sums; /* among ranks, those of the rows past the interior */
 } nc_summand_recipe;
 
 /* Fill summands[t] for each node t. */
@@ -44,9 +45,9 @@ nestchol_status nc_build_summands(const nc_parallel *parallel, const nc_csr *a, 
                                   const nc_summand_recipe *recipe, nc_store *store,
                                   nc_arena *scratch, nc_summand *summands);
 
-/* The sum of the summands over `multiplier`, in A's own numbering. */
+/* The sum of the summands over `multiplier`, in A's own numbering. Collective among peers. */
 nestchol_status nc_add_summands(const nc_parallel *parallel, const nc_tree *tree,
-                                const nc_summand *summands, double multiplier, nc_arena *arena,
-                                nc_csr *a);
+                                const nc_summand *summands, double multiplier, nc_peers *peers,
+                                nc_arena *arena, nc_csr *a);
 
 #endif

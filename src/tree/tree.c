@@ -6,22 +6,18 @@
 #include "tree/cluster.h"
 #include "tree/dissect.h"
 
-typedef struct builder {
+typedef struct lifting {
     const nc_csr *a;
-    nc_tree *tree;
-    int32_t *owner;          /* the node of each unknown */
-    const int32_t *cluster;  /* of each unknown */
-    const int32_t *leaf;     /* of each cluster, with leaf[NC_HUB] = -1 */
-    const int32_t *sequence; /* the order that unknowns keep within a node; NULL for A's */
-    int32_t *next;           /* for each band and node, a count and then a position */
-} builder;
+    const nc_tree *tree;
+    const int32_t *cluster; /* of each unknown */
+    const int32_t *leaf;    /* of each cluster, with leaf[NC_HUB] = -1 */
+    int32_t *owner;
+} lifting;
 
-/* Turn the cut between clusters into vertex separators: of each cut edge, the end in the earlier
- * leaf rises to the node where the two leaves meet. */
 static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
 {
     (void)scratch;
-    const builder *job = context;
+    const lifting *job = context;
     const nc_csr a = *job->a;
     const nc_range rows = nc_csr_band(&a, band);
     const int32_t *cluster = job->cluster, *leaf = job->leaf;
@@ -35,6 +31,28 @@ static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
     }
     return NESTCHOL_OK;
 }
+
+nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a,
+                                    const int32_t *cluster, const nc_csr *graph,
+                                    const int64_t *weight, const nc_splitting *splitting,
+                                    nc_arena *arena, nc_arena *scratch, nc_tree *tree,
+                                    int32_t *owner)
+{
+    int32_t *leaf = NC_NEW(scratch, int32_t, graph->n + 1);
+    NC_CHECK(scratch);
+    *leaf++ = -1;
+    NC_TRY(nc_dissect(parallel, graph, graph->n, weight, splitting, arena, scratch, tree, leaf));
+    return nc_each(parallel, "separate", nc_csr_bands(a), lift_band,
+                   &(lifting){a, tree, cluster, leaf, owner});
+}
+
+typedef struct builder {
+    const nc_csr *a;
+    nc_tree *tree;
+    int32_t *owner;          /* the node of each unknown */
+    const int32_t *sequence; /* the order that unknowns keep within a node; NULL for A's */
+    int32_t *next;           /* for each band and node, a count and then a position */
+} builder;
 
 /* Enough clusters to balance the leaves, and few enough that SCOTCH takes next to no time. */
 static int32_t cluster_size(int32_t n, const nc_splitting *splitting)
@@ -52,18 +70,41 @@ static nestchol_status dissect_clusters(const nc_parallel *parallel, builder *jo
         NC_TRY(nc_adopt_clusters(a->n, splitting.part, scratch, &clusters));
         splitting.leaves = clusters.count;
     } else {
-        NC_TRY(nc_grow_clusters(parallel, a, cluster_size(a->n, &splitting), scratch, &clusters));
+        NC_TRY(nc_grow_clusters(parallel, a, job->tree->interior,
+                                cluster_size(job->tree->interior, &splitting), scratch, &clusters));
     }
     nc_csr graph;
     int64_t *weight;
-    int32_t *leaf = NC_NEW(scratch, int32_t, clusters.count + 1);
     NC_TRY(nc_cluster_graph(parallel, a, &clusters, scratch, &graph, &weight));
-    *leaf++ = -1;
-    NC_TRY(nc_dissect(parallel, &graph, weight, &splitting, arena, scratch, job->tree, leaf));
-    job->cluster = clusters.of;
-    job->leaf = leaf;
-    job->sequence = 0 ? clusters.member : NULL;
-    return nc_each(parallel, "separate", nc_csr_bands(a), lift_band, job);
+    job->sequence = clusters.member;
+    return nc_dissect_clusters(parallel, a, clusters.of, &graph, weight, &splitting, arena, scratch,
+                               job->tree, job->owner);
+}
+
+/* Put this rank's separators on top of the tree, each with a leaf for the subtree beside it. */
+static nestchol_status add_frame(const nc_frame *frame, int32_t *owner, nc_arena *arena,
+                                 nc_tree *tree)
+{
+    tree->node =
+        NC_COPY(arena, nc_node, tree->count + 2 * frame->link_count, tree->node, tree->count);
+    NC_CHECK(arena);
+    int32_t i = frame->interior;
+    for (const nc_link *link = frame->links; link < frame->links + frame->link_count; link++) {
+        const int32_t left = tree->count - 1, right = left + 1, top = left + 2;
+        const nc_node *below = &tree->node[left];
+        tree->node[right] = (nc_node){top, {-1, -1}, .link = link};
+        tree->node[top] =
+            (nc_node){-1, {left, right}, .height = below->height + 1, .path = nc_mix(below->path)};
+        tree->node[left].parent = top;
+        for (int32_t t = 0; t < top; t++)
+            tree->node[t].depth++;
+        for (const int32_t end = i + link->separator; i < end; i++)
+            owner[i] = top;
+        tree->count += 2;
+    }
+    for (; i < tree->n; i++)
+        owner[i] = tree->count;
+    return NESTCHOL_OK;
 }
 
 /* One pass of a counting sort by owner: it counts until there are positions to fill. */
@@ -72,8 +113,9 @@ static nestchol_status number_band(void *context, int64_t band, nc_arena *scratc
     const builder *job = context;
     const nc_tree tree = *job->tree;
     const nc_range rows = nc_csr_band(job->a, band);
-    int32_t *shared = job->next + band * tree.count;
-    int32_t *next = NC_COPY(scratch, int32_t, tree.count, shared, tree.count);
+    const int32_t owners = tree.count + 1;
+    int32_t *shared = job->next + band * owners;
+    int32_t *next = NC_COPY(scratch, int32_t, owners, shared, owners);
     NC_CHECK(scratch);
     for (int32_t t = rows.first; t < rows.end; t++) {
         const int32_t i = job->sequence ? job->sequence[t] : t, at = next[job->owner[i]]++;
@@ -82,7 +124,7 @@ static nestchol_status number_band(void *context, int64_t band, nc_arena *scratc
             tree.position[i] = at;
         }
     }
-    for (int32_t t = 0; t < tree.count; t++)
+    for (int32_t t = 0; t < owners; t++)
         shared[t] = next[t];
     return NESTCHOL_OK;
 }
@@ -92,17 +134,19 @@ static nestchol_status number_unknowns(const nc_parallel *parallel, builder *job
 {
     nc_tree *tree = job->tree;
     const int bands = nc_csr_bands(job->a);
-    job->next = NC_ZEROS(scratch, int32_t, (int64_t)bands * tree->count);
+    const int64_t owners = tree->count + 1;
+    job->next = NC_ZEROS(scratch, int32_t, bands * owners);
     NC_CHECK(scratch);
     NC_TRY(nc_each(parallel, "number", bands, number_band, job));
-    for (int32_t t = 0, at = 0; t < tree->count; t++) {
-        tree->node[t].first = at;
+    for (int32_t t = 0, at = 0; t < owners; t++) {
+        nc_node *node = t < tree->count ? &tree->node[t] : &tree->outside;
+        node->first = at;
         for (int64_t band = 0; band < bands; band++) {
-            const int32_t count = job->next[band * tree->count + t];
-            job->next[band * tree->count + t] = at;
+            const int32_t count = job->next[band * owners + t];
+            job->next[band * owners + t] = at;
             at += count;
         }
-        tree->node[t].own = at - tree->node[t].first;
+        node->own = at - node->first;
     }
     tree->original = NC_NEW(arena, int32_t, tree->n);
     tree->position = NC_NEW(arena, int32_t, tree->n);
@@ -114,13 +158,16 @@ nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
                               const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
                               nc_tree *tree)
 {
-    *tree = (nc_tree){.n = a->n};
+    *tree = (nc_tree){.n = a->n, .interior = splitting->frame ? splitting->frame->interior : a->n};
     builder job = {a, tree, .owner = NC_NEW(scratch, int32_t, a->n)};
     NC_CHECK(scratch);
     const bool whole = splitting->leaves ? splitting->leaves == 1 : splitting->split <= 1;
-    if (a->n > 1 && (splitting->part || (splitting->clustered && !whole)))
+    if (tree->interior > 1 && (splitting->part || (splitting->clustered && !whole)))
         NC_TRY(dissect_clusters(parallel, &job, *splitting, arena, scratch));
     else
-        NC_TRY(nc_dissect(parallel, a, NULL, splitting, arena, scratch, tree, job.owner));
+        NC_TRY(nc_dissect(parallel, a, tree->interior, NULL, splitting, arena, scratch, tree,
+                          job.owner));
+    if (splitting->frame)
+        NC_TRY(add_frame(splitting->frame, job.owner, arena, tree));
     return number_unknowns(parallel, &job, arena, scratch);
 }

@@ -1,0 +1,32 @@
+/* What crosses between ranks, as bytes.
+ *
+ * The root of one rank's tree appears on another as a leaf with no unknowns of its own. That leaf
+ * takes the root's Schur complement and forward sweep, and gives back the backward sweep. */
+#ifndef NC_SOLVE_PARCEL_H
+#define NC_SOLVE_PARCEL_H
+
+#include "solve/steps.h"
+
+/* A parcel of size 0 says that its sender failed. */
+typedef struct nc_parcel {
+    nc_arena arena;
+    char *bytes;
+    size_t size, capacity;
+} nc_parcel;
+
+/* Make room, and lose the contents. */
+nestchol_status nc_parcel_reserve(nc_parcel *parcel, size_t size);
+
+nestchol_status nc_pack_schur(const nc_summand *summand, const nc_block *schur, nc_parcel *parcel);
+
+/* Also makes the leaf's factor, which has no columns and passes up what the root did. */
+nestchol_status nc_unpack_schur(const nc_parcel *parcel, const nc_summand *summand, nc_arena *arena,
+                                nc_factor *factor, nc_block *schur);
+
+/* The room for the two calls below, which move y at the halo and the passed pivots, and on the way
+ * `up` q at the halo too. */
+size_t nc_sweep_bytes(const nc_vectors *v);
+void nc_pack_sweep(const nc_vectors *v, bool up, nc_parcel *parcel);
+void nc_unpack_sweep(const nc_parcel *parcel, bool up, nc_vectors *v);
+
+#endif
