@@ -103,6 +103,9 @@ foreach name, text : cmake_files
     install_dir: get_option('libdir') / 'cmake' / 'nestchol')
 endforeach
 
+if get_option('mpi')
+  subdir('src/mpi')
+endif
 subdir('src/cli')
 subdir('fortran')
 if get_option('petsc')

@@ -16,3 +16,6 @@ endif
 if get_option('install_tests')
   subdir('install')
 endif
+if get_option('mpi')
+  subdir('mpi')
+endif
