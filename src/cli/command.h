@@ -12,7 +12,8 @@ typedef struct nc_command {
     int (*run)(int argc, char **argv); /* argv[0] is "nestchol NAME"; gives the exit status */
 } nc_command;
 
-extern const nc_command nc_solve_command, nc_info_command, nc_convert_command, nc_generate_command;
+extern const nc_command nc_solve_command, nc_info_command, nc_convert_command, nc_generate_command,
+    nc_compare_command;
 
 enum { NC_EXIT_OK, NC_EXIT_NOT_CONVERGED, NC_EXIT_BAD_INPUT, NC_EXIT_FAILED };
 

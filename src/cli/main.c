@@ -5,8 +5,9 @@
 #include "cli/process.h"
 #include "cli/suggest.h"
 
-static const nc_command *const commands[] = {&nc_solve_command, &nc_info_command,
-                                             &nc_convert_command, &nc_generate_command, NULL};
+static const nc_command *const commands[] = {&nc_solve_command,   &nc_info_command,
+                                             &nc_convert_command, &nc_generate_command,
+                                             &nc_compare_command, NULL};
 
 static void print_version(FILE *stream, struct argp_state *state)
 {

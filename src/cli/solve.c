@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "cli/pictures.h"
 #include "cli/progress.h"
 #include "cli/solver_flags.h"
 #include "cli/summary.h"
@@ -12,6 +13,7 @@
 typedef struct request {
     nestchol_solver *solver;
     nc_system_files files;
+    nc_pictures pictures;
     const char *output, *trace;
     bool json, verbose;
 } request;
@@ -48,7 +50,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     request *r = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = r->solver;
+        state->child_inputs[0] = r->pictures.solver = r->solver;
+        state->child_inputs[1] = &r->pictures;
         return 0;
     case RHS:
         r->files.rhs = argument;
@@ -135,6 +138,7 @@ static void write_files(const request *r, const nestchol_vectors *x)
     }
     if (r->trace)
         nc_require(nestchol_write_trace(r->solver, r->trace));
+    nc_write_pictures(&r->pictures);
 }
 
 static bool is_standard_output(const char *path)
@@ -163,8 +167,9 @@ static int run(int argc, char **argv)
 {
     request r = {0};
     nc_require(nestchol_create(&r.solver));
-    const struct argp parser = {options, parse_option, "MATRIX", help,
-                                .children = nc_solver_flags()};
+    const struct argp_child children[] = {
+        *nc_solver_flags(), {&nc_picture_flags, 0, "Pictures:", 0}, {0}};
+    const struct argp parser = {options, parse_option, "MATRIX", help, .children = children};
     nc_parse_arguments(&parser, argc, argv, &r);
     if (r.json + is_standard_output(r.output) + is_standard_output(r.trace) > 1)
         nc_die(NESTCHOL_BAD_INPUT, "only one of --json, -o and --trace can use standard output");
