@@ -117,12 +117,15 @@ static nestchol_status parse_field(const nc_fortran_format *format, const char *
     return NESTCHOL_OK;
 }
 
-static int64_t count_words(const char *p)
+/* Whether blanks part the line into so many numbers. The blank of "1.0E 01" parts nothing. */
+static bool is_parted(const char *p, int64_t fields)
 {
-    int64_t words = 0;
-    for (p = nc_skip_blanks(p); *p != '\n'; p = nc_skip_blanks(nc_skip_word(p)))
-        words++;
-    return words;
+    for (p = nc_skip_blanks(p); *p != '\n'; p = nc_skip_blanks(p), fields--) {
+        p = nc_skip_word(p);
+        if (!nc_is_digit(p[-1]) && p[-1] != '.')
+            return false;
+    }
+    return fields == 0;
 }
 
 typedef struct section {
@@ -140,7 +143,7 @@ static nestchol_status parse_card(const void *context, const char **cursor, int6
     const int64_t left = array->count - (line - array->first_line) * format->per_line;
     const int64_t fields = left < format->per_line ? left : format->per_line;
     const char *p = *cursor, *const line_end = rawmemchr(p, '\n');
-    const bool parted = count_words(p) == fields;
+    const bool parted = is_parted(p, fields);
     for (int64_t k = 0; k < fields; k++) {
         const char *begin = parted ? nc_skip_blanks(p) : p;
         if (parted)
