@@ -1,3 +1,15 @@
+# A locale with a decimal comma. Without the sources for it, the one test that needs it skips.
+comma_locale = []
+if import('fs').exists('/usr/share/i18n/locales/de_DE')
+  comma_locale = custom_target(output: 'de_DE.ISO-8859-1',
+    command: ['localedef', '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
+endif
+
+foreach name : ['dialects', 'numbers', 'output', 'round_trips']
+  test('io-' + name, executable(name, name + '.c', 'support.c', dependencies: [internal_dep, cmocka]),
+    suite: 'io', depends: comma_locale, env: {'LOCPATH': meson.current_build_dir()})
+endforeach
+
 # The fuzzers are built by scripts/fuzz, which turns the sanitizers on.
 # A small window puts its edges within reach.
 if cc.get_id() == 'clang'
