@@ -60,16 +60,23 @@ void in_child(void (*body)(const void *context), const void *context)
 
 /* ---- Solvers ---- */
 
-static nestchol_solver *configured(const char *options, va_list arguments)
+void set_options(nestchol_solver *solver, const char *options)
 {
-    vsnprintf(last_options, sizeof last_options, options, arguments);
-    nestchol_solver *solver;
-    assert_ok(nestchol_create(&solver));
+    snprintf(last_options, sizeof last_options, "%s", options);
     char name[32], value[32];
     int length;
-    for (const char *word = last_options; sscanf(word, " %31[^=]=%31s%n", name, value, &length) > 0;
+    for (const char *word = options; sscanf(word, " %31[^=]=%31s%n", name, value, &length) > 0;
          word += length)
         assert_ok(nestchol_set(solver, name, value));
+}
+
+static nestchol_solver *configured(const char *options, va_list arguments)
+{
+    char words[sizeof last_options];
+    vsnprintf(words, sizeof words, options, arguments);
+    nestchol_solver *solver;
+    assert_ok(nestchol_create(&solver));
+    set_options(solver, words);
     return solver;
 }
 

@@ -120,6 +120,7 @@ double error_of(int64_t n, const double *x, const double *truth);
 #define OPTIONS_AT(k) __attribute__((format(printf, k, (k) + 1)))
 nestchol_solver *solver_with(const char *options, ...) OPTIONS_AT(1);
 nestchol_solver *factored(matrix a, const char *options, ...) OPTIONS_AT(2);
+void set_options(nestchol_solver *solver, const char *options);
 
 nestchol_status analyse(nestchol_solver *solver, matrix a);
 nestchol_status update(nestchol_solver *solver, matrix a, nestchol_reuse reuse);

@@ -33,6 +33,19 @@ static void the_first_choice_follows_the_matrix(void **state)
     assert_chooses(shifted(poisson(130), 4), "drop", "diagonal");
 }
 
+static void a_dominant_diagonal_is_the_whole_preconditioner(void **state)
+{
+    const matrix a = shifted(grid(80, 1, 1), 40);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    double *z = NEW(double, a.n);
+    for (int32_t i = 0; i < a.n; i++)
+        z[i] = *entry_of(a, i, i);
+    assert_ok(nestchol_apply(solver, 1, z, z));
+    assert_at_most(error_of(a.n, z, constant(a.n, 1)), 1e-14);
+    assert_at_most(iterations_on(solver, a), 20);
+    nestchol_destroy(solver);
+}
+
 /* A Laplacian with a small part that no probe of a few rows will see. That part's signs are mixed
  * and its condition is bad, so a reading as a graph is useless there. */
 static matrix deceptive(void)
@@ -131,16 +144,42 @@ static void a_leaner_method_fits_a_lower_memory_limit(void **state)
     }
 }
 
+static matrix expander(int32_t n)
+{
+    entries list = {0};
+    for (int32_t i = 0; i < 3 * n; i++)
+        add_edge(&list, i % n, (int32_t)(n * nc_uniform(1, i)), 1);
+    add_matrix(&list, scaled(identity(n), 0.01, NULL), 0);
+    return assembled(&list, n);
+}
+
+/* The random part fills in, so that its exact factor alone is over the limit. */
+static void escalation_stays_within_the_memory_limit(void **state)
+{
+    (void)state;
+    const double limit = 4e7;
+    const matrix a = beside(deceptive(), expander(9000));
+    nestchol_solver *solver = factored(a, "method=auto workers=1 memory-limit=%g", limit);
+    solution(solver, a, random_vector(a.n, 1));
+    assert_reason_has(solver, "too slowly");
+    assert_reason_has(solver, "memory limit");
+    assert_string_equal(nestchol_get_report(solver)->method, "drop");
+    assert_at_most(finish(solver).peak_bytes, limit);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_first_choice_follows_the_matrix),
+        TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "method=auto"),
+        TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "leaves=3"),
         TEST_WITH(slow_convergence_escalates, "method=auto"),
         TEST_WITH(slow_convergence_escalates, "method=auto leaves=3"),
         TEST_WITH(an_escalation_serves_all_right_hand_sides, "method=auto"),
         TEST_WITH(an_escalation_may_run_out_of_memory, "method=auto"),
         TEST(a_method_that_was_asked_for_is_kept),
         TEST(new_values_can_outgrow_the_diagonal),
+        TEST(escalation_stays_within_the_memory_limit),
         TEST(a_leaner_method_fits_a_lower_memory_limit),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);

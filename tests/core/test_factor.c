@@ -153,19 +153,6 @@ static void a_smaller_drop_tol_trades_fill_for_iterations(void **state)
     assert_true(finish(fine).fill > finish(rough).fill);
 }
 
-static void dropping_everything_leaves_the_diagonal(void **state)
-{
-    const matrix a = grid(12, 1, 1);
-    nestchol_solver *solver = factored(a, "%s", (char *)*state);
-    double *z = NEW(double, a.n);
-    for (int32_t i = 0; i < a.n; i++)
-        z[i] = *entry_of(a, i, i);
-    assert_ok(nestchol_apply(solver, 1, z, z));
-    assert_at_most(error_of(a.n, z, constant(a.n, 1)), 1e-14);
-    assert_at_most(iterations_on(solver, a), a.n);
-    nestchol_destroy(solver);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,8 +174,6 @@ int main(void)
         UNDER_EACH_RULE(nodes_may_outgrow_short_indices, ""),
         TEST_WITH(a_smaller_drop_tol_trades_fill_for_iterations, "method=drop"),
         TEST_WITH(a_smaller_drop_tol_trades_fill_for_iterations, "method=sample"),
-        TEST_WITH(dropping_everything_leaves_the_diagonal, "method=drop drop-tol=1e30"),
-        TEST_WITH(dropping_everything_leaves_the_diagonal, "method=drop drop-tol=1e30 leaves=3"),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);
 }

@@ -249,6 +249,8 @@ int main(void)
     const struct CMUnitTest without_runtime[] = {
         TEST_WITH(any_limit_on_addresses_gives_a_status, "method=exact"),
         UNDER_EACH_RULE(any_limit_on_addresses_gives_a_status, " leaves=2 workers=2"),
+    };
+    const struct CMUnitTest with_runtime[] = {
         TEST(sizes_past_the_limit_are_refused_unread),
         TEST(creation_may_fail),
         UNDER_EACH_METHOD(any_allocation_may_fail, ""),
@@ -256,8 +258,6 @@ int main(void)
         UNDER_EACH_METHOD(memory_limit_is_kept, ""),
         UNDER_EACH_METHOD(factor_and_solve_cycles_leave_memory_flat, ""),
         TEST_WITH(create_and_destroy_cycles_leave_memory_flat, "method=auto"),
-    };
-    const struct CMUnitTest with_runtime[] = {
         UNDER_EACH_METHOD(any_allocation_may_fail, " leaves=3"),
         TEST_WITH(any_allocation_may_fail, "method=drop leaves=2 dissection=full record=on"),
         TEST_WITH(any_allocation_may_fail, "method=drop leaves=2 dissection=top ordering=rcm"),

@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-static const char SLOW[] = "method=drop drop-tol=1e30"; /* the diagonal alone */
+static const char SLOW[] = "method=drop drop-tol=1e30"; /* little more than the diagonal */
 
 static void each_solve_has_its_own_tolerance(void **state)
 {
