@@ -175,10 +175,12 @@ static nestchol_status start_starpu(int workers)
     if (!mkdtemp(folder))
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
                        "StarPU needs a writable folder, and %s cannot be made; set TMPDIR", folder);
-    /* StarPU aborts without a writable folder, although our cost models keep no files. */
+    /* StarPU aborts without a writable folder, although our cost models keep no files. The scan of
+     * PCI devices leaks, and CPU workers need none. */
     const nc_setting settings[] = {{"STARPU_SILENT", "1"},
                                    {"STARPU_WORKERS_GETBIND", "1"},
                                    {"STARPU_FXT_TRACE", "0"},
+                                   {"HWLOC_PLUGINS_BLACKLIST", "hwloc_pci"},
                                    {"STARPU_PERF_MODEL_DIR", folder},
                                    {0}};
     const int error = call_with_settings(settings, init_starpu, &conf);
