@@ -63,7 +63,7 @@ class Traces(GridTest):
         """The entities of one kind, as pj_dump lists them. It fails on a malformed trace."""
         line = ["pj_dump", "--user-defined", name]
         text = subprocess.check_output(line, cwd=self.folder, text=True)
-        rows = csv.reader(text.splitlines(), skipinitialspace=True)
+        rows = csv.reader(text.splitlines(), skipinitialspace=True, quoting=csv.QUOTE_NONE)
         return [row for row in rows if row[0] == kind]
 
     def test_the_paje_trace_holds_each_recorded_task(self):
