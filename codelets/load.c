@@ -28,8 +28,7 @@ static void move_summand(hwloc_const_nodeset_t home, const nc_summand *summand)
     const nc_slices *matrix = &summand->matrix;
     const size_t lines = (size_t)matrix->count * NC_LANES;
     const size_t entries = (size_t)matrix->total_steps * NC_LANES;
-    move_pages(home, matrix->value,
-               entries * (matrix->wide_value ? sizeof(double) : sizeof(float)));
+    move_pages(home, matrix->value, entries * matrix->precision);
     move_pages(home, matrix->index,
                (lines + entries) * (matrix->wide_index ? sizeof(int32_t) : sizeof(uint16_t)));
     move_pages(home, matrix->diagonal, lines * sizeof(double));

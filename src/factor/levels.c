@@ -109,8 +109,6 @@ nestchol_status nc_factor_levels(const nc_summand *summand, nc_block *front,
     factor->null_pivots += e.null_pivots;
     factor->pivots = NC_COPY(arena, int32_t, e.columns.n, e.pivot, e.columns.n);
     NC_CHECK(arena);
-    /* Rounding L to float is far below what is dropped, unless next to nothing is. */
-    const bool wide = recipe->rule == NC_DROP && recipe->drop_tol < 1e-5;
-    return nc_pack_columns(&e.columns, e.pivot, factor->size, wide, arena, scratch,
+    return nc_pack_columns(&e.columns, e.pivot, factor->size, e.precision, e.gain, arena, scratch,
                            &factor->columns);
 }

@@ -17,8 +17,10 @@ typedef struct nc_elimination {
     uint64_t seed;
     int32_t *candidate; /* a level leaves those that it rejected */
     int32_t candidates;
-    nc_rows columns; /* so far, as in nc_factor; `n` counts them */
-    int32_t *pivot;  /* of each column */
+    nc_rows columns;        /* so far, as in nc_factor; `n` counts them */
+    int32_t *pivot;         /* of each column */
+    nc_precision precision; /* in which they will be stored; the rule sets it */
+    float *gain;            /* of each column, for bytes */
     int64_t capacity;
     int64_t null_pivots;
     bool crowded; /* the rule finds that what is left had better be dense */

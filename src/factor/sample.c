@@ -15,7 +15,7 @@
 #include "base/numbers.h"
 #include "factor/levels.h"
 
-enum { WIDTH = NC_VECTOR_BYTES / 4, CHUNK = 16, SMALL_STAR = 64, HUB_FACTOR = 4 };
+enum { WIDTH = NC_VECTOR_BYTES / 4, CHUNK = 16, SMALL_STAR = 512, HUB_FACTOR = 4 };
 typedef int32_t ints __attribute__((vector_size(NC_VECTOR_BYTES), may_alias));
 
 /* A is scaled so that its largest coupling is near 1, and weights keep within float's range. */
@@ -235,27 +235,51 @@ NC_INLINE void sample_light_pairs(graph *g, int32_t m, int32_t open, float d)
         join(g, g->rays[i], g->rays[NC_MAX(g->rank[i] - 1, i + 1)], g->weight[i].real);
 }
 
-/* Store the pivot's column, pass its ground and estimate on, and sort its star. */
-NC_INLINE void spread(const graph *g, int32_t k, int32_t m, double inverse, nc_rows *columns)
+/* Store the pivot's column, whose weights sum to `total`. As bytes, a column keeps its sum exactly,
+ * and a share is off by less than itself and by less than 1/500. That disturbs the energy far less
+ * than sampling does, whatever the contrast in the weights. */
+NC_INLINE void store_column(const graph *g, nc_elimination *e, int32_t m, double total,
+                            float heaviest, double inverse)
+{
+    nc_rows *columns = &e->columns;
+    const int64_t first = columns->start[columns->n];
+    int32_t *index = columns->index + first, count = 0, sum = 0;
+    double *value = columns->value + first;
+    if (e->precision == NC_BYTE) {
+        const float unit = UINT8_MAX / heaviest;
+        const int least = 1;
+        for (int32_t j = 0; j < m; j++) {
+            const int32_t quanta = (int32_t)(g->weight[j].real * unit + 0.5F);
+            index[count] = g->to[j];
+            value[count] = quanta;
+            sum += quanta >= least ? quanta : 0;
+            count += quanta >= least;
+        }
+        e->gain[columns->n] = (float)(total * inverse / NC_MAX(sum, 1));
+    }
+    for (; e->precision != NC_BYTE && count < m; count++) {
+        index[count] = g->to[count];
+        value[count] = g->weight[count].real * inverse;
+    }
+    columns->diagonal[columns->n] = inverse;
+    columns->start[++columns->n] = first + count;
+}
+
+/* Pass the pivot's ground and estimate on, and sort its star. */
+NC_INLINE void spread(const graph *g, int32_t k, int32_t m, double inverse)
 {
     const double ground = g->vertices[k].ground;
     const float estimate = 1 + g->vertices[k].estimate;
-    const int64_t q = columns->start[columns->n];
-    int32_t *index = columns->index + q;
-    double *value = columns->value + q;
     for (int32_t j = 0; j < m; j++) {
-        const int32_t to = index[j] = g->to[j];
-        const double share = value[j] = g->weight[j].real * inverse;
-        vertex *v = &g->vertices[to];
+        const double share = g->weight[j].real * inverse;
+        vertex *v = &g->vertices[g->to[j]];
         v->slot = -1;
         v->ground += share * ground;
         v->estimate += (float)share * estimate;
-        g->rays[g->rank[j]] = (ray){to, v->turn};
+        g->rays[g->rank[j]] = (ray){g->to[j], v->turn};
         g->share[g->rank[j]] = (float)share;
         g->sampled[j] = m;
     }
-    columns->diagonal[columns->n] = inverse;
-    columns->start[++columns->n] = q + m;
     float sum = 0;
     for (int32_t j = 0; j < m; j++)
         g->below[j + 1].real = sum += g->share[j];
@@ -269,9 +293,13 @@ NC_INLINE nestchol_status eliminate(graph *g, nc_elimination *e, int32_t k)
         NC_TRY(nc_rows_reserve(&e->columns, used, m, &e->capacity, e->scratch));
     const double pairs = 0.5 * m * m;
     NC_TRY(reserve_edges(g, m, m + (int64_t)(pairs * g->tau < 1 ? pairs : 1 / g->tau), e->scratch));
-    double d = g->vertices[k].ground;
-    for (int32_t j = 0; j < m; j++)
-        d += g->weight[j].real;
+    double total = 0;
+    ordinal heaviest = {LEAST_WEIGHT};
+    for (int32_t j = 0; j < m; j++) {
+        total += g->weight[j].real;
+        heaviest.bits = NC_MAX(heaviest.bits, g->weight[j].bits);
+    }
+    double d = total + g->vertices[k].ground;
     if (d < LEAST_PIVOT) { /* the last vertex of a component with no ground */
         e->null_pivots++;
         d = 1;
@@ -279,7 +307,8 @@ NC_INLINE nestchol_status eliminate(graph *g, nc_elimination *e, int32_t k)
     rank_weights(g, m);
     e->pivot[e->columns.n] = k;
     g->vertices[k].turn = 0;
-    spread(g, k, m, 1 / d, &e->columns);
+    store_column(g, e, m, total, heaviest.real, 1 / d);
+    spread(g, k, m, 1 / d);
     if (m > 1) {
         const float pivot = (float)NC_MIN(d, 1e30);
         sample_light_pairs(g, m, keep_heavy_pairs(g, m, pivot), pivot);
@@ -340,6 +369,8 @@ static nestchol_status start(nc_elimination *e)
     NC_CHECK(scratch);
     *g = (graph){e->front, NC_NEW(scratch, vertex, n), .random = e->seed,
                  .tau = (float)(e->recipe->drop_tol * (e->ordered ? 1 : 1))};
+    e->precision = e->recipe->drop_tol < 1e-3 ? NC_FLOAT : NC_BYTE;
+    e->gain = NC_NEW(scratch, float, n);
     g->to = NC_NEW(scratch, int32_t, room);
     g->weight = NC_ZEROS(scratch, ordinal, room);
     g->rays = NC_NEW(scratch, ray, room);

@@ -9,6 +9,10 @@
  * diagonal must pass too, within this factor. That bounds the error by cond(diag(A)^-1 A). */
 static const double SCALED_SLACK = 4;
 
+/* Where rows of very different size are coupled, diag(A)^-1 b can dwarf x. The scaled residual is
+ * then held against |x|, but never against less than this share of the former. */
+static const double LEAST_SHARE = 0.01;
+
 /* p^T A p under this much of p^T diag(A) p is rounding noise. */
 static const double FLAT = 1e-13;
 
@@ -34,6 +38,7 @@ void nc_add_curvature(const nc_curvature *from, nc_curvature *to)
     for (int c = 0; c < NC_LANES; c++) {
         to->pap[c] += from->pap[c];
         to->pdp[c] += from->pdp[c];
+        to->xx[c] += from->xx[c];
     }
 }
 
@@ -59,6 +64,9 @@ void nc_cg_step(nc_cg *cg)
         cg->alpha[c] = 0;
         if (!lane->running)
             continue;
+        if (sums->xx[c] > 0)
+            lane->scaled_goal = fmin(lane->b_scaled_norm, fmax(2 * sqrt(sums->xx[c]),
+                                                               LEAST_SHARE * lane->b_scaled_norm));
         if (sums->pap[c] > 0 && isfinite(lane->rz / sums->pap[c])) {
             cg->alpha[c] = lane->rz / sums->pap[c];
             const double energy = cg->alpha[c] * lane->rz;
@@ -77,7 +85,7 @@ void nc_cg_step(nc_cg *cg)
 static double distance_of(const nc_lane *lane, const nc_sums *sums, int c)
 {
     const double plain = sqrt(sums->rr[c]) / lane->b_norm;
-    const double scaled = sqrt(sums->scaled[c]) / (SCALED_SLACK * lane->b_scaled_norm);
+    const double scaled = sqrt(sums->scaled[c]) / (SCALED_SLACK * lane->scaled_goal);
     return (scaled > plain ? scaled : plain) / lane->tol;
 }
 
@@ -187,7 +195,7 @@ static void open_lane(const nc_cg *cg, nc_lane *lane, const nc_sums *sums, const
                       int c)
 {
     lane->b_norm = sqrt(b_sums->rr[c]);
-    lane->b_scaled_norm = sqrt(b_sums->scaled[c]);
+    lane->scaled_goal = lane->b_scaled_norm = sqrt(b_sums->scaled[c]);
     if (lane->b_norm == 0) {
         lane->finished = lane->improved = true;
         return;

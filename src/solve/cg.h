@@ -44,7 +44,7 @@ typedef struct nc_lane {
     int64_t iterations;
     double residual; /* the best true one, relative to b */
 
-    double b_norm, b_scaled_norm;
+    double b_norm, b_scaled_norm, scaled_goal;
     double rz, least_rz;
     double distance;       /* of the residual from its goal, as a ratio */
     double start_distance; /* when the recurrence last started */

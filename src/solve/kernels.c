@@ -13,20 +13,22 @@ NC_INLINE void add_sums(const doubles part[PARTS], int width, double *sums)
 }
 
 /* One pass over the slices. All but the arrays are constants here, so each case is its own loop. */
-NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, bool wide_value, pass kind,
-                          int width, const double *in, double *out, double *first_sums,
+NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, nc_precision precision,
+                          pass kind, int width, const double *in, double *out, double *first_sums,
                           double *second_sums)
 {
     const int64_t count = slices->count;
     const int32_t *steps = slices->steps;
     const double *diagonal = slices->diagonal;
-    slice s = {wide_index, wide_value, slices->index, slices->value,
+    const float *gain = slices->gain;
+    slice s = {wide_index, precision, slices->index, slices->value,
                .entries = kind == BACKWARD ? slices->total_steps * NC_LANES : 0};
     doubles first[PARTS] = {{0}}, second[PARTS] = {{0}};
     for (int64_t turn = 0; turn < count; turn++) {
         const int64_t t = kind == BACKWARD ? count - 1 - turn : turn;
         s.steps = steps[t];
         s.diagonal = diagonal + t * NC_LANES;
+        s.gain = precision == NC_BYTE ? gain + t * NC_LANES : NULL;
         s.entries -= kind == BACKWARD ? room_of(s) : 0;
         s.pivots = s.entries + t * NC_LANES;
         if (kind == FORWARD && width == 1)
@@ -45,17 +47,24 @@ NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, bool wide_va
         add_sums(second, width, second_sums);
 }
 
+NC_INLINE void sweep_at(const nc_slices *s, nc_precision precision, pass kind, int width,
+                        const double *in, double *out, double *first_sums, double *second_sums)
+{
+    if (s->wide_index)
+        run_slices(s, true, precision, kind, width, in, out, first_sums, second_sums);
+    else
+        run_slices(s, false, precision, kind, width, in, out, first_sums, second_sums);
+}
+
 NC_INLINE void sweep(const nc_slices *s, pass kind, int width, const double *in, double *out,
                      double *first_sums, double *second_sums)
 {
-    if (s->wide_index && s->wide_value)
-        run_slices(s, true, true, kind, width, in, out, first_sums, second_sums);
-    else if (s->wide_index)
-        run_slices(s, true, false, kind, width, in, out, first_sums, second_sums);
-    else if (s->wide_value)
-        run_slices(s, false, true, kind, width, in, out, first_sums, second_sums);
+    if (s->precision == NC_BYTE && kind != PRODUCT)
+        sweep_at(s, NC_BYTE, kind, width, in, out, first_sums, second_sums);
+    else if (s->precision == NC_FLOAT)
+        sweep_at(s, NC_FLOAT, kind, width, in, out, first_sums, second_sums);
     else
-        run_slices(s, false, false, kind, width, in, out, first_sums, second_sums);
+        sweep_at(s, NC_DOUBLE, kind, width, in, out, first_sums, second_sums);
 }
 
 /* Copy the first `rows` of a panel's unknowns into `work`, or back. */
@@ -177,22 +186,27 @@ static void advance(int32_t n, int width, const double *alpha, const double *q,
 
 NC_INLINE void redirect_at(int64_t n, int64_t width, const double *restrict alpha,
                            const double *restrict beta, const double *restrict y,
-                           const double *restrict scale, double *restrict x, double *restrict p)
+                           const double *restrict scale, double *restrict x, double *restrict p,
+                           double *sums)
 {
+    double xx[NC_LANES] = {0};
     for (int64_t i = 0; i < n; i++)
         for (int64_t c = 0, k = i * width; c < width; c++, k++) {
             x[k] += alpha[c] * p[k];
+            xx[c] += x[k] * x[k];
             p[k] = (scale ? scale[i] * y[k] : y[k]) + beta[c] * p[k];
         }
+    for (int64_t c = 0; c < width; c++)
+        sums[c] += xx[c];
 }
 
 static void redirect(int32_t n, int width, const double *alpha, const double *beta, const double *y,
-                     const double *scale, double *x, double *p)
+                     const double *scale, double *x, double *p, double *xx)
 {
     if (width == 1)
-        redirect_at(n, 1, alpha, beta, y, scale, x, p);
+        redirect_at(n, 1, alpha, beta, y, scale, x, p, xx);
     else
-        redirect_at(n, NC_LANES, alpha, beta, y, scale, x, p);
+        redirect_at(n, NC_LANES, alpha, beta, y, scale, x, p, xx);
 }
 
 const nc_kernels NC_THIS_BUILD(nc_kernels) = {forward, backward, multiply, advance, redirect};

@@ -18,6 +18,7 @@ typedef struct nc_sums {
 typedef struct nc_curvature {
     double pap[NC_LANES]; /* p^T A p */
     double pdp[NC_LANES]; /* p^T diag(A) p */
+    double xx[NC_LANES];  /* |x|^2, before the step and with the halo counted again */
 } nc_curvature;
 
 typedef struct nc_kernels {
@@ -35,7 +36,7 @@ typedef struct nc_kernels {
                     double *y, nc_sums *sums);
     /* Over n unknowns, x += alpha p and then p = scale y + beta p. */
     void (*redirect)(int32_t n, int width, const double *alpha, const double *beta, const double *y,
-                     const double *scale, double *x, double *p);
+                     const double *scale, double *x, double *p, double *xx);
 } nc_kernels;
 
 extern const nc_kernels NC_BUILDS_OF(nc_kernels);

@@ -52,7 +52,7 @@ void nc_product_step(const nc_cg *cg, nc_vectors *v)
     /* p = y + 0 p is a don't-care: the recurrence starts afresh after this. */
     if (cg->round == NC_VERIFY)
         cg->kernels->redirect(nc_summand_size(v->summand), v->width, cg->alpha, ZEROS, v->y, NULL,
-                              v->x, v->p);
+                              v->x, v->p, v->curvature.xx);
     cg->kernels->multiply(&v->summand->matrix, v->width, v->x, v->q, &v->curvature);
 }
 
@@ -156,13 +156,14 @@ void nc_backward_step(const nc_cg *cg, const nc_vectors *parent, int side, bool 
     const double *scale = factor->diagonal ? NULL : factor->scale;
     if (parent)
         copy_down(parent, side, v);
+    v->curvature = (nc_curvature){0};
     cg->kernels->backward(factor, v->width, v->y, v->work);
     cg->kernels->redirect(nc_summand_size(v->summand), v->width, cg->alpha, cg->beta, v->y, scale,
-                          product ? v->x : v->p, product ? v->p : v->x);
+                          product ? v->x : v->p, product ? v->p : v->x, v->curvature.xx);
     if (v->part)
         nc_prolong(cg->coarse, v->part, nc_summand_size(v->summand), v->width, v->moments,
                    product ? v->p : v->x);
-    v->curvature = (nc_curvature){0};
+
     if (product)
         cg->kernels->multiply(&v->summand->matrix, v->width, v->p, v->q, &v->curvature);
 }

@@ -15,6 +15,7 @@ enum { SLICE_COST = 2 };
 typedef struct packing {
     const nc_rows *lines;
     const int32_t *pivot; /* NULL if line k has pivot k */
+    const float *gain;
     int32_t size;
     int32_t *wave;  /* lines of one wave are independent */
     int32_t *order; /* the lines, as they will be stored */
@@ -114,16 +115,18 @@ NC_INLINE void put_index(void *index, bool wide, int64_t at, int32_t i)
         ((uint16_t *)index)[at] = (uint16_t)i;
 }
 
-NC_INLINE void put_value(void *value, bool wide, int64_t at, double v)
+NC_INLINE void put_value(void *value, nc_precision precision, int64_t at, double v)
 {
-    if (wide)
+    if (precision == NC_DOUBLE)
         ((double *)value)[at] = v;
-    else
+    else if (precision == NC_FLOAT)
         ((float *)value)[at] = (float)v;
+    else
+        ((uint8_t *)value)[at] = (uint8_t)v;
 }
 
 NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wide_index,
-                           bool wide_value)
+                           nc_precision precision)
 {
     const nc_rows lines = *job->lines;
     void *const index = slices->index, *const value = slices->value;
@@ -137,17 +140,19 @@ NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wid
             const int32_t k = lane < job->taken[s] ? line[lane] : -1;
             pivot[lane] = k < 0 ? job->size + lane : job->pivot ? job->pivot[k] : k;
             slices->diagonal[s * NC_LANES + lane] = k < 0 ? 0 : lines.diagonal[k];
+            if (precision == NC_BYTE)
+                slices->gain[s * NC_LANES + lane] = k < 0 ? 0 : job->gain[k];
         }
         for (int64_t q = -NC_LANES; q < room; q += NC_LANES)
             for (int lane = 0; lane < NC_LANES; lane++)
                 put_index(index, wide_index, ahead + at + q + lane, pivot[lane]);
         for (int64_t q = 0; q < room; q++)
-            put_value(value, wide_value, at + q, 0);
+            put_value(value, precision, at + q, 0);
         for (int lane = 0; lane < job->taken[s]; lane++) {
             const int64_t end = lines.start[line[lane] + 1], stride = lone ? 1 : NC_LANES;
             for (int64_t p = lines.start[line[lane]], q = at + lane; p < end; p++, q += stride) {
                 put_index(index, wide_index, ahead + q, lines.index[p]);
-                put_value(value, wide_value, q, lines.value[p]);
+                put_value(value, precision, q, lines.value[p]);
             }
         }
         at += room;
@@ -159,12 +164,16 @@ static size_t index_size(const nc_slices *slices)
     return slices->wide_index ? sizeof(int32_t) : sizeof(uint16_t);
 }
 
-static size_t value_size(const nc_slices *slices)
+NC_INLINE void fill_at_precision(const packing *job, const nc_slices *slices,
+                                 nc_precision precision)
 {
-    return slices->wide_value ? sizeof(double) : sizeof(float);
+    if (slices->wide_index)
+        fill_slices(job, slices, true, precision);
+    else
+        fill_slices(job, slices, false, precision);
 }
 
-static nestchol_status pack(packing job, bool wide_value, nc_arena *arena, nc_arena *scratch,
+static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena, nc_arena *scratch,
                             nc_slices *slices)
 {
     const int32_t n = job.lines->n;
@@ -175,22 +184,21 @@ static nestchol_status pack(packing job, bool wide_value, nc_arena *arena, nc_ar
     NC_TRY(order_lines(&job, scratch));
     *slices = (nc_slices){.entries = job.lines->start[n],
                           .wide_index = job.size + NC_LANES > UINT16_MAX,
-                          .wide_value = wide_value};
+                          .precision = precision};
     cut_slices(&job, slices, steps);
     const int64_t lanes = slices->count * NC_LANES, room = slices->total_steps * NC_LANES;
     slices->steps = NC_COPY(arena, int32_t, slices->count, steps, slices->count);
     slices->diagonal = NC_NEW(arena, double, lanes);
     slices->index = nc_allocate(arena, lanes + room, index_size(slices));
-    slices->value = nc_allocate(arena, room, value_size(slices));
+    slices->value = nc_allocate(arena, room, precision);
+    slices->gain = precision == NC_BYTE ? NC_NEW(arena, float, lanes) : NULL;
     NC_CHECK(arena);
-    if (slices->wide_index && wide_value)
-        fill_slices(&job, slices, true, true);
-    else if (slices->wide_index)
-        fill_slices(&job, slices, true, false);
-    else if (wide_value)
-        fill_slices(&job, slices, false, true);
+    if (precision == NC_BYTE)
+        fill_at_precision(&job, slices, NC_BYTE);
+    else if (precision == NC_FLOAT)
+        fill_at_precision(&job, slices, NC_FLOAT);
     else
-        fill_slices(&job, slices, false, false);
+        fill_at_precision(&job, slices, NC_DOUBLE);
     return NESTCHOL_OK;
 }
 
@@ -200,16 +208,15 @@ nestchol_status nc_pack_rows(const nc_rows *rows, nc_arena *arena, nc_arena *scr
     int64_t p = 0;
     while (p < rows->start[rows->n] && (double)(float)rows->value[p] == rows->value[p])
         p++;
-    return pack((packing){.lines = rows, .size = rows->n}, p < rows->start[rows->n], arena, scratch,
-                slices);
+    return pack((packing){.lines = rows, .size = rows->n},
+                p < rows->start[rows->n] ? NC_DOUBLE : NC_FLOAT, arena, scratch, slices);
 }
 
 nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, int32_t size,
-                                bool wide_value, nc_arena *arena, nc_arena *scratch,
-                                nc_slices *slices)
+                                nc_precision precision, const float *gain, nc_arena *arena,
+                                nc_arena *scratch, nc_slices *slices)
 {
-    return pack((packing){.lines = columns, .pivot = pivot, .size = size}, wide_value, arena,
-                scratch, slices);
+    return pack((packing){columns, pivot, gain, .size = size}, precision, arena, scratch, slices);
 }
 
 static int32_t index_at(const nc_slices *slices, int64_t at)
@@ -218,10 +225,12 @@ static int32_t index_at(const nc_slices *slices, int64_t at)
                               : ((const uint16_t *)slices->index)[at];
 }
 
-static double value_at(const nc_slices *slices, int64_t at)
+static double value_at(const nc_slices *slices, int64_t line, int64_t at)
 {
-    return slices->wide_value ? ((const double *)slices->value)[at]
-                              : ((const float *)slices->value)[at];
+    if (slices->precision == NC_BYTE)
+        return (double)slices->gain[line] * ((const uint8_t *)slices->value)[at];
+    return slices->precision == NC_DOUBLE ? ((const double *)slices->value)[at]
+                                          : ((const float *)slices->value)[at];
 }
 
 /* Visit each line: first to find its length, and again to copy it. */
@@ -240,7 +249,7 @@ NC_INLINE void unpack_lines(nc_slices slices, nc_rows rows, bool copy)
                 for (int64_t p = rows.start[i], q = at + lane; p < rows.start[i + 1];
                      p++, q += stride) {
                     rows.index[p] = index_at(&slices, ahead + q);
-                    rows.value[p] = value_at(&slices, q);
+                    rows.value[p] = value_at(&slices, s * NC_LANES + lane, q);
                 }
                 continue;
             }
@@ -267,6 +276,7 @@ nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *are
 
 int64_t nc_slices_bytes(const nc_slices *slices)
 {
-    return NC_LANES * (slices->count * (int64_t)(sizeof(double) + index_size(slices)) +
-                       slices->total_steps * (int64_t)(index_size(slices) + value_size(slices)));
+    const size_t line = sizeof(double) + index_size(slices) + (slices->gain ? sizeof(float) : 0);
+    const size_t entry = index_size(slices) + slices->precision;
+    return NC_LANES * (slices->count * (int64_t)line + slices->total_steps * (int64_t)entry);
 }

@@ -12,16 +12,20 @@
 
 enum { NC_LANES = 8 };
 
+/* How a value is stored. A byte is a whole number that stands for itself times its line's gain. */
+typedef enum nc_precision { NC_BYTE = 1, NC_FLOAT = 4, NC_DOUBLE = 8 } nc_precision;
+
 typedef struct nc_slices {
     int64_t count;
     int32_t *steps;   /* count; negative for a lone line */
     double *diagonal; /* NC_LANES for each slice */
+    float *gain;      /* likewise, for bytes */
     void *index;      /* for each slice NC_LANES pivots, then as many indices for each step */
     void *value;      /* NC_LANES for each step */
     int64_t total_steps;
     int64_t entries; /* without the padding */
     bool wide_index; /* int32_t, or else uint16_t */
-    bool wide_value; /* double, or else float */
+    nc_precision precision;
 } nc_slices;
 
 /* Pack the rows of a square matrix, with no loss of precision. */
@@ -31,8 +35,8 @@ nestchol_status nc_pack_rows(const nc_rows *rows, nc_arena *arena, nc_arena *scr
 /* Pack the columns of a triangular factor over `size` unknowns, given in the order of their
  * elimination. A column comes in a later slice than each column that has an entry at its pivot. */
 nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, int32_t size,
-                                bool wide_value, nc_arena *arena, nc_arena *scratch,
-                                nc_slices *slices);
+                                nc_precision precision, const float *gain, nc_arena *arena,
+                                nc_arena *scratch, nc_slices *slices);
 
 /* The lines by their pivots, of which there are n. One without a line gets an empty row. */
 nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows);
