@@ -64,10 +64,12 @@ static bool is_to_move(const nc_queue *queue, const nc_site *site)
            hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_NUMANODE) > 1;
 }
 
+/* It claims the summand and the factor even where nothing moves: StarPU built with FxT remembers
+ * every reader of a handle until the next writer, and would grow with each solve. */
 void nc_submit_load(nc_queue *queue, const nc_handle *cg, const nc_site *site, nc_store *store)
 {
-    const nc_use uses[] = {nc_reads(cg), nc_changes(&site->vectors), nc_reads(&site->summand),
-                           nc_reads(&site->factor)};
+    const nc_use uses[] = {nc_reads(cg), nc_changes(&site->vectors), nc_changes(&site->summand),
+                           nc_changes(&site->factor)};
     const double cost = nc_pass_cost(cg, 0, nc_summand_at(site)->own);
     nc_submit(queue, &(nc_task){is_to_move(queue, site) ? &moving : &in_place, site->placement,
                                 cost, uses, 4, .argument = store});
