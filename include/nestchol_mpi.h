@@ -19,7 +19,9 @@ extern "C" {
 
 typedef struct nestchol_mpi nestchol_mpi;
 
-/* Solvers that exist at the same time must be on the same ranks, and be used one at a time. */
+/* Solvers that exist at the same time must be on the same ranks, and be used one at a time.
+ * Ranks that may run on the same cores divide them: the calling thread stays bound to its share
+ * until it destroys the solver. */
 NESTCHOL_API nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi);
 
 /* Accepts NULL. Call it before MPI_Finalize. */
@@ -40,8 +42,9 @@ NESTCHOL_API nestchol_status nestchol_mpi_solve(nestchol_mpi *mpi, int64_t count
 NESTCHOL_API nestchol_status nestchol_mpi_apply(nestchol_mpi *mpi, int64_t count, const double *r,
                                                 double *z);
 
-/* As nestchol_report_json, with "ranks": for each, its unknowns, peak_bytes, bytes_sent in all,
- * and the solve_messages and solve_bytes that its tasks sent in the last solve. */
+/* As nestchol_report_json, with the largest "peak_bytes" of any rank, and with "ranks": for each,
+ * its unknowns, workers, first_processor, peak_bytes, the process's peak_rss, bytes_sent in all,
+ * and the solve_messages and solve_bytes that its tasks sent in the last solve or application. */
 NESTCHOL_API nestchol_status nestchol_mpi_report_json(nestchol_mpi *mpi, int detailed,
                                                       const char **json);
 

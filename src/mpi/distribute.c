@@ -1,7 +1,7 @@
 #include "mpi/distribute.h"
 
 #include "base/numbers.h"
-#include "mpi/table.h"
+#include "mpi/numbering.h"
 
 /* An unknown of a separator between ranks. Every rank learns of them all. */
 typedef struct shared_row {
@@ -14,9 +14,9 @@ typedef struct dealing {
     const nc_slab *slab;
     const nc_partition *partition;
     nc_arena *arena, *scratch;
-    nc_layout *layout;
+    nc_row_layout *layout;
     shared_row *shared;
-    nc_table numbers;
+    nc_numbering numbers;
 } dealing;
 
 static bool is_shared(const nc_partition *partition, int32_t k)
@@ -75,7 +75,7 @@ static nestchol_status number_unknowns(dealing *d)
 {
     nc_comm *comm = d->comm;
     nc_frame *frame = &comm->peers.frame;
-    nc_layout *layout = d->layout;
+    nc_row_layout *layout = d->layout;
     nc_route *route = &layout->route;
     const int *rank = d->partition->rank;
     NC_TRY(nc_route_create(comm, d->arena, route));
@@ -92,7 +92,7 @@ static nestchol_status number_unknowns(dealing *d)
     layout->incoming = NC_NEW(d->arena, double, route->received);
     frame->global = NC_NEW(d->arena, int32_t, layout->unknowns);
     int32_t *rows = NC_NEW(d->scratch, int32_t, route->sent);
-    NC_TRY(nc_table_create(layout->unknowns, d->scratch, &d->numbers));
+    NC_TRY(nc_numbering_create(layout->unknowns, d->scratch, &d->numbers));
     NC_TRY(nc_comm_check(comm, d->arena));
     for (int32_t k = 0; k < layout->rows; k++)
         rows[layout->slot[k] = (int32_t)route->next[rank[d->partition->owner[k]]]++] =
@@ -100,10 +100,10 @@ static nestchol_status number_unknowns(dealing *d)
     nc_route_move(comm, route, false, sizeof *rows, rows, layout->unknown);
     for (int32_t s = 0, i = frame->interior; s < comm->shared; s++, i++) {
         frame->global[i] = d->shared[comm->slot[s]].row;
-        *nc_table_find(&d->numbers, frame->global[i]) = (nc_binding){frame->global[i], i};
+        *nc_numbering_find(&d->numbers, frame->global[i]) = (nc_binding){frame->global[i], i};
     }
     for (int32_t k = 0, i = 0; k < route->received; k++) {
-        nc_binding *binding = nc_table_find(&d->numbers, layout->unknown[k]);
+        nc_binding *binding = nc_numbering_find(&d->numbers, layout->unknown[k]);
         if (binding->row < 0) {
             *binding = (nc_binding){layout->unknown[k], i};
             frame->global[i++] = binding->row;
@@ -148,8 +148,8 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
     nc_binding row = {-1, -1};
     for (*count = 0; *count < route.received; ++*count, in++) {
         if (in->row != row.row)
-            row = *nc_table_find(&d->numbers, in->row);
-        *in = (nc_entry){row.number, nc_table_find(&d->numbers, in->column)->number, in->value};
+            row = *nc_numbering_find(&d->numbers, in->row);
+        *in = (nc_entry){row.number, nc_numbering_find(&d->numbers, in->column)->number, in->value};
     }
     for (int32_t s = 0, i = comm->peers.frame.interior; s < comm->shared; s++, i++, ++*count)
         *in++ = (nc_entry){i, i, d->shared[comm->slot[s]].diagonal};
@@ -184,12 +184,12 @@ static nestchol_status trade_halos(const dealing *d, const nc_entry *entries, in
 
 nestchol_status nc_distribute(nc_comm *comm, const nc_slab *slab, const nc_partition *partition,
                               nc_arena *arena, nc_arena *entry_arena, nc_arena *scratch,
-                              nc_layout *layout, nc_entry **entries, int64_t *count)
+                              nc_row_layout *layout, nc_entry **entries, int64_t *count)
 {
     dealing d = {comm, slab, partition, arena, scratch, .layout = layout};
     comm->peers.frame = (nc_frame){.parent_rank = -1};
     comm->shared = 0;
-    *layout = (nc_layout){.rows = slab->rows.n};
+    *layout = (nc_row_layout){slab->first, .rows = slab->rows.n};
     NC_TRY(gather_separators(&d));
     NC_TRY(climb(&d));
     NC_TRY(number_unknowns(&d));
@@ -197,7 +197,7 @@ nestchol_status nc_distribute(nc_comm *comm, const nc_slab *slab, const nc_parti
     return trade_halos(&d, *entries, *count);
 }
 
-void nc_vector_in(nc_comm *comm, const nc_layout *layout, const double *rows, double *unknowns)
+void nc_vector_in(nc_comm *comm, const nc_row_layout *layout, const double *rows, double *unknowns)
 {
     for (int32_t k = 0; k < layout->rows; k++)
         layout->outgoing[layout->slot[k]] = rows ? rows[k] : 0;
@@ -208,7 +208,7 @@ void nc_vector_in(nc_comm *comm, const nc_layout *layout, const double *rows, do
         unknowns[i] = 0;
 }
 
-void nc_vector_out(nc_comm *comm, const nc_layout *layout, const double *unknowns, double *rows)
+void nc_vector_out(nc_comm *comm, const nc_row_layout *layout, const double *unknowns, double *rows)
 {
     for (int64_t k = 0; k < layout->route.received; k++)
         layout->incoming[k] = unknowns[layout->unknown[k]];

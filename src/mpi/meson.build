@@ -6,7 +6,8 @@ mpi_deps = library_deps + [
   cc.find_library('ptscotch'),
 ]
 mpi_internal = static_library('nestchol-mpi-internal',
-  'comm.c', 'distribute.c', 'partition.c', 'slab.c', 'solver.c', '../runtime/transport_mpi.c',
+  'comm.c', 'cores.c', 'distribute.c', 'partition.c', 'slab.c', 'solver.c',
+  '../runtime/transport_mpi.c',
   objects: internal.extract_all_objects(recursive: true), include_directories: private_include,
   dependencies: mpi_deps, gnu_symbol_visibility: 'hidden', pic: true)
 mpi_internal_dep = declare_dependency(link_with: mpi_internal, include_directories: private_include,

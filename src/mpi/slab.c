@@ -1,7 +1,7 @@
 #include "mpi/slab.h"
 
 #include "base/numbers.h"
-#include "mpi/table.h"
+#include "mpi/numbering.h"
 #include "sparse/import.h"
 
 nestchol_status nc_entries_to_rows(const nc_entry *entries, int64_t count, int32_t first, int32_t n,
@@ -114,11 +114,12 @@ static nestchol_status find_ghosts(nc_comm *comm, nc_arena *arena, nc_arena *scr
     int64_t outward = 0;
     for (int64_t p = 0; p < a.start[a.n]; p++)
         outward += is_ghost(slab, a.index[p]);
-    nc_table table;
+    nc_numbering table;
     NC_TRY(nc_route_create(comm, arena, route));
-    NC_TRY(nc_table_create(NC_MIN(outward, slab->n - a.n), scratch, &table));
+    NC_TRY(nc_numbering_create(NC_MIN(outward, slab->n - a.n), scratch, &table));
     for (int64_t p = 0; p < a.start[a.n]; p++) {
-        nc_binding *ghost = is_ghost(slab, a.index[p]) ? nc_table_find(&table, a.index[p]) : NULL;
+        nc_binding *ghost =
+            is_ghost(slab, a.index[p]) ? nc_numbering_find(&table, a.index[p]) : NULL;
         if (ghost && ghost->row < 0)
             route->send_count[holder_of(comm, slab, ghost->row = a.index[p])]++;
     }
@@ -130,7 +131,8 @@ static nestchol_status find_ghosts(nc_comm *comm, nc_arena *arena, nc_arena *scr
     slab->buffer = NC_NEW(arena, int32_t, route->received);
     NC_TRY(nc_comm_check(comm, arena));
     for (int64_t p = 0; p < a.start[a.n]; p++) {
-        nc_binding *ghost = is_ghost(slab, a.index[p]) ? nc_table_find(&table, a.index[p]) : NULL;
+        nc_binding *ghost =
+            is_ghost(slab, a.index[p]) ? nc_numbering_find(&table, a.index[p]) : NULL;
         if (ghost && ghost->number < 0) {
             ghost->number = (int32_t)route->next[holder_of(comm, slab, ghost->row)]++;
             rows[ghost->number] = ghost->row;

@@ -3,10 +3,13 @@
 #include "nestchol_mpi.h"
 
 #include <math.h>
+#include <sys/resource.h>
 
 #include "api/report.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "mpi/cores.h"
 #include "mpi/distribute.h"
 #include "runtime/transport_mpi.h"
 #include "sparse/model.h"
@@ -16,8 +19,8 @@ struct nestchol_mpi {
     nc_comm comm;
     nestchol_solver *solver;
     nc_transport *transport;
-    nc_layout layout;
-    int neighbours; /* the ranks on this machine, which share its memory */
+    nc_row_layout layout;
+    nc_cores cores;
     nc_traffic before, last_solve;
 };
 
@@ -41,12 +44,9 @@ nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi)
     *mpi = NULL;
     NC_TRY(check_mpi());
     nestchol_mpi made = {.before = nc_transport_traffic()};
-    MPI_Comm own, machine;
+    MPI_Comm own;
     MPI_Comm_dup(communicator, &own);
     nc_comm_init(own, &made.comm);
-    MPI_Comm_split_type(own, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    MPI_Comm_size(machine, &made.neighbours);
-    MPI_Comm_free(&machine);
     nestchol_mpi *place = NC_NEW(&made.home, nestchol_mpi, 1);
     made.transport = nc_transport_allocate(&made.home);
     const nestchol_status status =
@@ -58,6 +58,7 @@ nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi)
         MPI_Comm_free(&own);
         return status;
     }
+    nc_claim_cores(own, &made.cores);
     made.layout_arena.ledger = &made.solver->ledger;
     made.solver->forest.peers = &place->comm.peers;
     *place = made;
@@ -74,6 +75,7 @@ void nestchol_mpi_destroy(nestchol_mpi *mpi)
         nc_transport_close();
     nc_arena_free(&mpi->layout_arena);
     nestchol_destroy(mpi->solver);
+    nc_return_cores(&mpi->cores);
     MPI_Comm_free(&mpi->comm.communicator);
     nc_arena home = mpi->home;
     nc_arena_free(&home);
@@ -171,7 +173,7 @@ nestchol_status nestchol_mpi_analyse(nestchol_mpi *mpi, const nestchol_matrix *r
     NC_TRY(nc_check_solver(solver));
     nc_arena_free(&mpi->layout_arena);
     nc_forget_matrix(solver);
-    solver->room = nc_free_memory() / mpi->neighbours;
+    solver->room = nc_free_memory() / mpi->cores.neighbours;
     NC_TRY(begin_analysis(mpi));
     nc_arena arenas[STAGES];
     for (int k = 0; k < STAGES; k++)
@@ -197,12 +199,26 @@ typedef struct vectors {
     bool guessed;
 } vectors;
 
+/* Here a message can still name the caller's row. */
+static nestchol_status check_finite(const nc_row_layout *layout, int64_t count,
+                                    const double *values, const char *name)
+{
+    for (int64_t k = 0; values && k < count * layout->rows; k++)
+        if (!isfinite(values[k]))
+            return NC_FAIL(NESTCHOL_BAD_INPUT, "entry %lld of %s %lld, counted from 0, is %g",
+                           (long long)(layout->first + k % layout->rows), name,
+                           (long long)(k / layout->rows), values[k]);
+    return NESTCHOL_OK;
+}
+
 static nestchol_status bring_in(nestchol_mpi *mpi, nc_arena *arena, vectors *v)
 {
     nc_comm *comm = &mpi->comm;
-    const nc_layout *layout = &mpi->layout;
+    const nc_row_layout *layout = &mpi->layout;
     NC_TRY(check_options(mpi));
     NC_TRY(nc_check_vectors(mpi->solver, v->tol, v->count, layout->rows, v->b, v->x));
+    NC_TRY(check_finite(layout, v->count, v->b, "right-hand side"));
+    NC_TRY(check_finite(layout, v->count, v->guess, "initial guess"));
     double most[] = {(double)v->count, -(double)v->count, v->tol, -v->tol, v->guess != NULL};
     NC_TRY(nc_reduce(&comm->peers, NC_MOST, most, 5));
     if (most[0] != -most[1] || most[2] != -most[3])
@@ -236,7 +252,7 @@ static nestchol_status solve_or_apply(nestchol_mpi *mpi, vectors v, bool solve)
         status = solve ? nestchol_solve(solver, v.count, v.local_b, v.guessed ? v.local_x : NULL,
                                         v.tol, v.local_x)
                        : nestchol_apply(solver, v.count, v.local_b, v.local_x);
-        const nc_layout *layout = &mpi->layout;
+        const nc_row_layout *layout = &mpi->layout;
         for (int64_t k = 0; k < v.count && status <= NESTCHOL_CANCELLED && solver->report.n > 0;
              k++)
             nc_vector_out(&mpi->comm, layout, v.local_x + k * layout->unknowns,
@@ -260,25 +276,42 @@ nestchol_status nestchol_mpi_apply(nestchol_mpi *mpi, int64_t count, const doubl
     return solve_or_apply(mpi, (vectors){count, 0, r, .x = z}, false);
 }
 
+enum { UNKNOWNS, WORKERS, PROCESSOR, PEAK, RESIDENT, SENT, MESSAGES, BYTES, FIGURES };
+
+static void take_figures(const nestchol_mpi *mpi, json_int_t figures[FIGURES])
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    figures[UNKNOWNS] = mpi->layout.route.received;
+    figures[WORKERS] = mpi->solver->report.workers;
+    figures[PROCESSOR] = nc_first_processor(&mpi->cores.own);
+    figures[PEAK] = mpi->solver->ledger.peak;
+    figures[RESIDENT] = 1024 * (json_int_t)usage.ru_maxrss;
+    figures[SENT] = mpi->comm.bytes_sent + nc_transport_traffic().bytes - mpi->before.bytes;
+    figures[MESSAGES] = mpi->last_solve.messages;
+    figures[BYTES] = mpi->last_solve.bytes;
+}
+
 static nestchol_status report(nestchol_mpi *mpi, int detailed, nc_arena *arena, const char **json)
 {
-    enum { FIGURES = 5 };
-    const json_int_t mine[FIGURES] = {mpi->layout.route.received, mpi->solver->ledger.peak,
-                                      mpi->comm.bytes_sent + nc_transport_traffic().bytes -
-                                          mpi->before.bytes,
-                                      mpi->last_solve.messages, mpi->last_solve.bytes};
+    json_int_t mine[FIGURES], peak = 0;
     void *all;
     int64_t ranks;
+    take_figures(mpi, mine);
     NC_TRY(nc_gather_all(&mpi->comm, mine, 1, sizeof mine, arena, &all, &ranks));
     NC_TRY(nestchol_report_json(mpi->solver, detailed, json));
     json_t *object = json_loads(*json, 0, NULL), *table = json_array();
     bool failed = false;
-    for (const json_int_t *f = all; f < (const json_int_t *)all + FIGURES * ranks; f += FIGURES)
-        failed |= json_array_append_new(table, json_pack("{sI sI sI sI sI}", "unknowns", f[0],
-                                                         "peak_bytes", f[1], "bytes_sent", f[2],
-                                                         "solve_messages", f[3], "solve_bytes",
-                                                         f[4])) != 0;
-    if (json_object_set_new(object, "ranks", table) || failed) {
+    for (const json_int_t *f = all; f < (const json_int_t *)all + FIGURES * ranks; f += FIGURES) {
+        json_t *row = json_pack("{sI sI sI sI sI sI sI sI}", "unknowns", f[UNKNOWNS], "workers",
+                                f[WORKERS], "first_processor", f[PROCESSOR], "peak_bytes", f[PEAK],
+                                "peak_rss", f[RESIDENT], "bytes_sent", f[SENT], "solve_messages",
+                                f[MESSAGES], "solve_bytes", f[BYTES]);
+        failed |= json_array_append_new(table, row) != 0;
+        peak = NC_MAX(peak, f[PEAK]);
+    }
+    if (json_object_set_new(object, "ranks", table) ||
+        json_object_set_new(object, "peak_bytes", json_integer(peak)) || failed) {
         json_decref(object);
         object = NULL;
     }
