@@ -101,6 +101,14 @@ static nestchol_status sort_into_rows(const nc_assembly *to, sorting job, nc_csr
     return NESTCHOL_OK;
 }
 
+nestchol_status nc_refuse_pair(int32_t i, int32_t j)
+{
+    return NC_FAIL(NESTCHOL_BAD_INPUT,
+                   "the header says symmetric, which means one triangle, but both (%d, %d) and "
+                   "(%d, %d) are given: call it general, or leave one triangle out",
+                   i + 1, j + 1, j + 1, i + 1);
+}
+
 /* A symmetric file may mix the triangles, but mirroring would double a pair that it gives twice. */
 static nestchol_status check_one_of_each_pair(const nc_assembly *to, sorting job)
 {
@@ -110,11 +118,7 @@ static nestchol_status check_one_of_each_pair(const nc_assembly *to, sorting job
     for (int32_t i = 0; i < a.n; i++)
         for (int64_t p = a.start[i]; p < a.start[i + 1] && a.index[p] < i; p++)
             if (a.value[p] != 0 && nc_csr_at(&a, a.index[p], i) != 0)
-                return NC_FAIL(NESTCHOL_BAD_INPUT,
-                               "the header says symmetric, which means one triangle, but both "
-                               "(%d, %d) and (%d, %d) are given: call it general, or leave one "
-                               "triangle out",
-                               i + 1, a.index[p] + 1, a.index[p] + 1, i + 1);
+                return nc_refuse_pair(i, a.index[p]);
     return NESTCHOL_OK;
 }
 
@@ -133,12 +137,18 @@ static nestchol_status check_triangles(const nc_assembly *to, const sorting *job
     return NESTCHOL_OK;
 }
 
+nestchol_status nc_check_row_count(int64_t rows, int64_t entries)
+{
+    if (rows > 2 * entries + MOST_EMPTY_ROWS)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "the header gives %lld rows for only %lld entries",
+                       (long long)rows, (long long)entries);
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_csr *a)
 {
     NC_TRY(nc_table_place(table, false, to->scratch));
-    if (table->rows > 2 * table->count + MOST_EMPTY_ROWS)
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "the header gives %lld rows for only %lld entries",
-                       (long long)table->rows, (long long)table->count);
+    NC_TRY(nc_check_row_count(table->rows, table->count));
     const int workers = NC_MIN(to->parallel->width, MOST_PARTS);
     sorting job = {.n = (int32_t)table->rows,
                    .parts = NC_MIN(workers, nc_band_count(table->count)),
@@ -166,13 +176,20 @@ static nestchol_status add_entry(double *values, int64_t n, int32_t i, int32_t j
     return NESTCHOL_OK;
 }
 
+nestchol_status nc_check_not_a_matrix(const nc_table *table)
+{
+    const long long n = table->rows;
+    if (table->layout == NC_SPARSE && n == table->columns && n > LARGEST_SQUARE)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "this is a sparse %lld x %lld matrix, not vectors", n,
+                       n);
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
                                     nestchol_vectors *vectors)
 {
     const int64_t n = table->rows;
-    if (table->layout == NC_SPARSE && n == table->columns && n > LARGEST_SQUARE)
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "this is a sparse %lld x %lld matrix, not vectors",
-                       (long long)n, (long long)n);
+    NC_TRY(nc_check_not_a_matrix(table));
     NC_TRY(nc_table_place(table, true, to->scratch));
     double *values = NC_ZEROS(to->result, double, (n * table->columns));
     NC_CHECK(to->result);

@@ -17,4 +17,10 @@ nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_cs
 nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
                                     nestchol_vectors *vectors);
 
+/* Their refusals: of a header that would cost gigabytes, of a matrix where vectors are wanted, and
+ * of a symmetric file that gives both (i, j) and (j, i). */
+nestchol_status nc_check_row_count(int64_t rows, int64_t entries);
+nestchol_status nc_check_not_a_matrix(const nc_table *table);
+nestchol_status nc_refuse_pair(int32_t i, int32_t j);
+
 #endif

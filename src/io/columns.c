@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/formats.h"
-#include "io/lines.h"
+#include "io/part.h"
 #include "io/words.h"
 
 typedef struct dialect {
@@ -88,9 +88,10 @@ static nestchol_status read_file(nc_input *in, nc_table *matrix, nc_table *vecto
                                 .per_line = columns,
                                 .most_lines = INT64_MAX,
                                 .most_values = INT64_MAX};
-    NC_TRY(nc_parse_lines(in, &grammar, vectors));
+    int64_t count = 0;
+    NC_TRY(nc_parse_part(in, &grammar, vectors, &count));
     vectors->layout = NC_BY_ROWS;
-    return nc_table_shape(vectors, vectors->count / columns, columns, false);
+    return nc_table_shape(vectors, count / columns, columns, false);
 }
 
 const nc_format nc_columns = {"columns of numbers", recognise, read_file};

@@ -5,6 +5,8 @@
 #include "io/formats.h"
 #include "io/words.h"
 
+#define CONVERT "make a plain one with 'nestchol convert'"
+
 /* What a member's name says of it. The SuiteSparse collection packs NAME/NAME.mtx with
  * NAME/NAME_b.mtx, and with other data such as NAME/NAME_x.mtx. */
 typedef enum role { MATRIX, RIGHT_HAND_SIDE, UNKNOWN, OTHER_DATA } role;
@@ -71,6 +73,8 @@ static nestchol_status read_one(nc_input *in, bool matrix_wanted, nc_contents *c
     const nc_format *format = recognise(in, matrix_wanted);
     if (!format)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "%s", why_unrecognised(in));
+    if (in->peers && format == &nc_harwell_boeing)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "ranks cannot share a Harwell-Boeing file: " CONVERT);
     nc_table vectors = {0};
     NC_TRY(format->read(in, matrix_wanted ? &contents->matrix : NULL, &vectors));
     if (!matrix_wanted && !vectors.present)
@@ -106,6 +110,9 @@ nestchol_status nc_read_contents(nc_input *in, bool matrix_wanted, nc_contents *
     NC_TRY(nc_input_next_file(in, &found));
     if (!found)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is empty");
+    if (in->peers && in->size < 0)
+        return NC_FAIL(NESTCHOL_BAD_INPUT,
+                       "ranks can share only an uncompressed regular file: " CONVERT);
     if (!in->member)
         return read_one(in, matrix_wanted, contents);
     while (found) {

@@ -31,4 +31,11 @@ typedef struct nc_output {
 nestchol_status nc_write_matrix_market(FILE *stream, void *output);
 nestchol_status nc_write_petsc_binary(FILE *stream, void *output);
 
+/* Refuse vectors that cannot be written, alone or after the matrix `a`. */
+nestchol_status nc_check_output_vectors(const nestchol_vectors *vectors, const nestchol_matrix *a);
+
+/* A Matrix Market array in pieces. The values go by columns. */
+void nc_write_array_header(FILE *stream, int64_t rows, int64_t columns);
+void nc_write_array_values(FILE *stream, const double *values, int64_t count);
+
 #endif

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "io/number.h"
 
 enum { BLOCK_BYTES = 1 << 16, PADDING = 1 + NC_READ_AHEAD };
@@ -47,6 +48,7 @@ nestchol_status nc_input_open(nc_input *in, const char *path, const nc_parallel 
         return NC_FAIL(NESTCHOL_BAD_INPUT, "%s", strerror(errno));
     if (S_ISDIR(file.st_mode))
         return NC_FAIL(NESTCHOL_BAD_INPUT, "this is a folder, not a file");
+    in->size = S_ISREG(file.st_mode) && strcmp(path, "-") != 0 ? file.st_size : -1;
     in->window = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
     in->spare = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
     NC_CHECK(arena);
@@ -82,6 +84,8 @@ nestchol_status nc_input_next_file(nc_input *in, bool *found)
         const char *name = archive_entry_pathname(entry); /* NULL if the locale cannot spell it */
         in->member = name ? name : "?";
     }
+    if (in->member || archive_filter_code(in->archive, 0) != ARCHIVE_FILTER_NONE)
+        in->size = -1;
     in->at = in->end = in->window;
     in->ended = false;
     in->line = 1;
@@ -95,14 +99,35 @@ nestchol_status nc_input_refill(nc_input *in)
     in->end = mempcpy(window, in->at, (size_t)(in->end - in->at));
     in->at = in->window = window;
     while (in->end < limit && !in->ended) {
-        const la_ssize_t bytes = archive_read_data(in->archive, in->end, (size_t)(limit - in->end));
+        const int64_t room = limit - in->end;
+        const ssize_t bytes = in->sought
+                                  ? pread(in->descriptor, in->end,
+                                          (size_t)NC_MIN(room, in->stop - in->taken), in->taken)
+                                  : archive_read_data(in->archive, in->end, (size_t)room);
         if (bytes < 0)
-            return archive_failure(in);
+            return in->sought ? NC_FAIL(NESTCHOL_BAD_INPUT, "%s", strerror(errno))
+                              : archive_failure(in);
+        in->taken += bytes;
         in->end += bytes;
         in->ended = bytes == 0;
     }
     memset(in->end, 0, PADDING);
     return NESTCHOL_OK;
+}
+
+int64_t nc_input_offset(const nc_input *in)
+{
+    return in->taken - (in->end - in->at);
+}
+
+nestchol_status nc_input_seek(nc_input *in, int64_t offset, int64_t stop)
+{
+    in->sought = true;
+    in->taken = NC_MIN(offset, stop);
+    in->stop = stop;
+    in->at = in->end;
+    in->ended = false;
+    return nc_input_refill(in);
 }
 
 static bool holds_a_line(const nc_input *in)
@@ -119,6 +144,7 @@ nestchol_status nc_input_peek_line(nc_input *in, const char **line)
             return NC_FAIL(NESTCHOL_BAD_INPUT, "line %lld is longer than %d bytes",
                            (long long)in->line, NC_WINDOW_BYTES);
         *in->end++ = '\n';
+        in->taken++;
     }
     *line = in->at < in->end ? in->at : NULL;
     return NESTCHOL_OK;

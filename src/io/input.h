@@ -3,6 +3,7 @@
 #define NC_IO_INPUT_H
 
 #include "base/parallel.h"
+#include "base/peers.h"
 
 /* Also the longest line. The fuzzers shrink it, to reach its edges with short inputs. */
 #ifndef NC_WINDOW_BYTES
@@ -16,8 +17,12 @@ typedef struct nc_input {
     bool ended;                  /* nothing follows the window */
     int64_t line;                /* the number of the line at `at`, from 1 */
     const char *member;          /* this file's name in its archive; NULL if there is no archive */
+    nc_peers *peers;             /* the ranks that share the file; NULL for none */
+    int64_t size;                /* of a file that can be shared; else -1 */
 
     char *window, *spare;
+    int64_t taken, stop; /* the offset that follows the window; after a seek, the one to end at */
+    bool sought;
     struct archive *archive;
     int descriptor;
 } nc_input;
@@ -33,6 +38,11 @@ nestchol_status nc_input_next_file(nc_input *in, bool *found);
 
 /* Slide the window up to `at`, and fill it. The old window stays intact until the next refill. */
 nestchol_status nc_input_refill(nc_input *in);
+
+/* For a plain regular file: the offset of `at`, and a full window from `offset` on, as if the file
+ * ended at `stop`. */
+int64_t nc_input_offset(const nc_input *in);
+nestchol_status nc_input_seek(nc_input *in, int64_t offset, int64_t stop);
 
 /* The next line, or NULL at the end of the file. It is not consumed. It lies whole in the window
  * and ends in a newline, which is supplied if the file's last line has none. */

@@ -28,7 +28,7 @@ typedef struct pipeline {
 } pipeline;
 
 /* Tallies of one byte let the compiler compare a whole vector of characters at a time. */
-static int64_t count_lines(const char *p, const char *end)
+int64_t nc_count_lines(const char *p, const char *end)
 {
     enum { RUN = 192 };
     int64_t lines = 0;
@@ -48,7 +48,7 @@ static piece cut_piece(nc_input *in, const char *last, int64_t most_lines)
 {
     piece cut = {.begin = in->at, .first_line = in->line};
     char *end = rawmemchr(last - in->at > PIECE_BYTES ? in->at + PIECE_BYTES : last, '\n');
-    cut.lines = count_lines(in->at, end + 1);
+    cut.lines = nc_count_lines(in->at, end + 1);
     if (cut.lines <= most_lines) {
         in->at = end + 1;
         in->line += cut.lines;
@@ -84,8 +84,7 @@ static nestchol_status parse_piece(const nc_grammar *grammar, const piece *part,
     for (const char *p = part->begin; p < part->end; line++) {
         NC_TRY(grammar->parse(grammar->context, &p, line, part->block));
         if (part->block->count > most)
-            return NC_BAD_LINE(line, "there are more entries than the %lld that the header gives",
-                               (long long)grammar->most_values);
+            return NC_BAD_LINE(line, NC_SURPLUS_REFUSAL, (long long)grammar->most_values);
         p = (*p == '\n' ? p : (const char *)rawmemchr(p, '\n')) + 1;
     }
     return NESTCHOL_OK;

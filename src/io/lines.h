@@ -17,6 +17,10 @@ typedef struct nc_grammar {
     int64_t most_values; /* refuse the line that brings more */
 } nc_grammar;
 
+#define NC_SURPLUS_REFUSAL "there are more entries than the %lld that the header gives"
+
+int64_t nc_count_lines(const char *p, const char *end);
+
 /* Append the values on the next lines to the table. Of several bad lines, the first is reported. */
 nestchol_status nc_parse_lines(nc_input *in, const nc_grammar *grammar, nc_table *table);
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "io/formats.h"
-#include "io/lines.h"
+#include "io/part.h"
 #include "io/words.h"
 
 typedef struct header {
@@ -187,11 +187,12 @@ static nestchol_status read_file(nc_input *in, nc_table *matrix, nc_table *vecto
                                 .sparse = head.table->layout == NC_SPARSE,
                                 .most_lines = INT64_MAX,
                                 .most_values = head.entries};
-    NC_TRY(nc_parse_lines(in, &grammar, head.table));
-    if (head.table->count < head.entries)
+    int64_t count = 0;
+    NC_TRY(nc_parse_part(in, &grammar, head.table, &count));
+    if (count < head.entries)
         return NC_BAD_LINE(in->line - 1,
                            "the file ends after %lld of the %lld entries that the header gives",
-                           (long long)head.table->count, (long long)head.entries);
+                           (long long)count, (long long)head.entries);
     return NESTCHOL_OK;
 }
 

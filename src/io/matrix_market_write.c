@@ -60,25 +60,34 @@ static void write_matrix(nc_sink *sink, const nc_csr *a)
     }
 }
 
-static void write_vectors(nc_sink *sink, const nestchol_vectors *vectors)
+void nc_write_array_header(FILE *stream, int64_t rows, int64_t columns)
 {
-    fprintf(sink->stream, "%%%%MatrixMarket matrix array real general\n%lld %lld\n",
-            (long long)vectors->n, (long long)vectors->count);
-    for (int64_t k = 0; k < vectors->n * vectors->count; k++) {
-        char *p = nc_print_real(nc_sink_begin(sink), vectors->values[k]);
+    fprintf(stream, "%%%%MatrixMarket matrix array real general\n%lld %lld\n", (long long)rows,
+            (long long)columns);
+}
+
+void nc_write_array_values(FILE *stream, const double *values, int64_t count)
+{
+    nc_sink sink = {.stream = stream};
+    for (int64_t k = 0; k < count; k++) {
+        char *p = nc_print_real(nc_sink_begin(&sink), values[k]);
         *p++ = '\n';
-        nc_sink_end(sink, p);
+        nc_sink_end(&sink, p);
     }
+    nc_sink_flush(&sink);
 }
 
 nestchol_status nc_write_matrix_market(FILE *stream, void *output)
 {
     const nc_output *contents = output;
-    nc_sink sink = {.stream = stream};
-    if (contents->matrix)
+    const nestchol_vectors *vectors = contents->vectors;
+    if (contents->matrix) {
+        nc_sink sink = {.stream = stream};
         write_matrix(&sink, contents->matrix);
-    else
-        write_vectors(&sink, contents->vectors);
-    nc_sink_flush(&sink);
+        nc_sink_flush(&sink);
+    } else {
+        nc_write_array_header(stream, vectors->n, vectors->count);
+        nc_write_array_values(stream, vectors->values, vectors->n * vectors->count);
+    }
     return NESTCHOL_OK;
 }

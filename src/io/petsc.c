@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "io/formats.h"
+#include "io/part.h"
 
 /* An array is trusted to be this many times as long as the part of it that has arrived. */
 enum { GROWTH = 64 };
@@ -83,6 +84,25 @@ static nestchol_status extend(nc_input *in, bytes *array, int64_t size, int64_t 
     return look_ahead(in);
 }
 
+/* Pass over what other ranks read. */
+static nestchol_status skip(nc_input *in, int64_t size, const char *what)
+{
+    if (size == 0)
+        return NESTCHOL_OK;
+    if (size > in->size - nc_input_offset(in))
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "the file ends within the %s", what);
+    return nc_input_seek(in, nc_input_offset(in) + size, in->size);
+}
+
+/* This rank's part of an array whose items have `size` bytes, with `room` bytes for each. */
+static nestchol_status read_part(nc_input *in, nc_part part, int size, int room, const char *what,
+                                 bytes *array)
+{
+    NC_TRY(skip(in, part.before * size, what));
+    NC_TRY(extend(in, array, part.count * size, part.count * room, what));
+    return skip(in, (part.total - part.before - part.count) * size, what);
+}
+
 static nestchol_status read_header(stream *file, int count, int64_t *numbers)
 {
     nc_input *in = file->in;
@@ -97,14 +117,14 @@ static nestchol_status read_header(stream *file, int count, int64_t *numbers)
     return NESTCHOL_OK;
 }
 
-/* `count` integers from 0 to `most`, decoded in place. */
-static nestchol_status read_integers(stream *file, int64_t count, int64_t most, const char *what,
+/* Integers from 0 to `most`, decoded in place. */
+static nestchol_status read_integers(stream *file, nc_part part, int64_t most, const char *what,
                                      int32_t **integers)
 {
     const int size = file->integer_bytes;
     bytes array = {0};
-    NC_TRY(extend(file->in, &array, count * size, count * size, what));
-    for (int64_t k = 0; k < count; k++) {
+    NC_TRY(read_part(file->in, part, size, size, what, &array));
+    for (int64_t k = 0; k < part.count; k++) {
         const int64_t wide = decode_integer(array.data + k * size, size);
         if (wide < 0 || wide > most)
             return NC_FAIL(NESTCHOL_BAD_INPUT,
@@ -117,63 +137,79 @@ static nestchol_status read_integers(stream *file, int64_t count, int64_t most, 
     return NESTCHOL_OK;
 }
 
-/* The values have the size at which the file ends, or the next object starts, right after them. */
+/* The values have the size at which the file ends, or the next object starts, right after them.
+ * One process reads them on the way. Ranks only look, and go back. */
 static nestchol_status read_unsized_values(stream *file, int64_t count, bytes *array)
 {
     nc_input *in = file->in;
+    const int64_t start = nc_input_offset(in);
     for (int size = 4; size <= 16; size *= 2) {
         const char *what = size < 16 ? "values" : "values, or stray bytes follow them";
-        NC_TRY(extend(in, array, count * size, count * (size < 8 ? 8 : size), what));
+        NC_TRY(in->peers ? skip(in, start + count * size - nc_input_offset(in), what)
+                         : extend(in, array, count * size, count * (size < 8 ? 8 : size), what));
         if (in->at == in->end || class_at(in, file->integer_bytes)) {
             file->value_bytes = size;
-            return size < 16 ? NESTCHOL_OK : NC_FAIL(NESTCHOL_BAD_INPUT, NC_COMPLEX_REFUSAL);
+            if (size == 16)
+                return NC_FAIL(NESTCHOL_BAD_INPUT, NC_COMPLEX_REFUSAL);
+            return in->peers ? nc_input_seek(in, start, in->size) : NESTCHOL_OK;
         }
     }
     return NC_FAIL(NESTCHOL_BAD_INPUT, "the values are in neither single nor double precision");
 }
 
-/* Append a block of `count` values to the table. They are decoded in place, from the last. */
-static nestchol_status read_values(stream *file, int64_t count, nc_table *table)
+/* Append a block of values to the table. They are decoded in place, from the last. */
+static nestchol_status read_values(stream *file, nc_part part, nc_table *table)
 {
     bytes array = {0};
-    if (file->value_bytes || count == 0)
-        NC_TRY(extend(file->in, &array, count * file->value_bytes, count * 8, "values"));
-    else
-        NC_TRY(read_unsized_values(file, count, &array));
-    for (int64_t k = count - 1; k >= 0; k--) {
+    if (!file->value_bytes && part.total > 0)
+        NC_TRY(read_unsized_values(file, part.total, &array));
+    NC_TRY(read_part(file->in, part, file->value_bytes, 8, "values", &array));
+    for (int64_t k = part.count - 1; k >= 0; k--) {
         const double value = decode_value(array.data + k * file->value_bytes, file->value_bytes);
         if (!isfinite(value))
             return NC_FAIL(NESTCHOL_BAD_INPUT, "value %lld of %lld is %g, which is not finite",
-                           (long long)k + 1, (long long)count, value);
+                           (long long)(part.before + k) + 1, (long long)part.total, value);
         memcpy(array.data + k * (int64_t)sizeof value, &value, sizeof value);
     }
     nc_block *block = NC_NEW(file->in->arena, nc_block, 1);
     NC_CHECK(file->in->arena);
-    *block = (nc_block){.count = count, .value = (double *)array.data};
+    *block =
+        (nc_block){.count = part.count, .position = part.before, .value = (double *)array.data};
     nc_table_append(table, block);
     return NESTCHOL_OK;
 }
 
 static nestchol_status read_sparse(stream *file, int64_t entries, nc_table *table)
 {
+    const nc_part rows = nc_part_of_rows(file->in->peers, table->rows);
     int32_t *length = NULL, *column = NULL;
-    NC_TRY(read_integers(file, table->rows, INT32_MAX, "row lengths", &length));
+    NC_TRY(read_integers(file, rows, INT32_MAX, "row lengths", &length));
     int64_t sum = 0;
-    for (int64_t i = 0; i < table->rows; i++)
+    for (int64_t i = 0; i < rows.count; i++)
         sum += length[i];
-    if (sum != entries)
+    nc_part mine;
+    NC_TRY(nc_place_part(file->in, sum, &mine));
+    if (mine.total != entries)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the rows have %lld entries, but the header gives %lld",
-                       (long long)sum, (long long)entries);
-    NC_TRY(read_integers(file, entries, table->columns - 1, "column indices", &column));
-    NC_TRY(read_values(file, entries, table));
-    int32_t *row = NC_NEW(file->in->arena, int32_t, entries);
+                       (long long)mine.total, (long long)entries);
+    NC_TRY(read_integers(file, mine, table->columns - 1, "column indices", &column));
+    NC_TRY(read_values(file, mine, table));
+    int32_t *row = NC_NEW(file->in->arena, int32_t, mine.count);
     NC_CHECK(file->in->arena);
     table->last->row = row;
     table->last->column = column;
-    for (int32_t i = 0; i < table->rows; i++)
+    for (int32_t i = 0; i < rows.count; i++)
         for (int32_t k = 0; k < length[i]; k++)
-            *row++ = i;
+            *row++ = (int32_t)rows.before + i;
     return NESTCHOL_OK;
+}
+
+static nestchol_status read_dense(stream *file, nc_table *table)
+{
+    const nc_part rows = nc_part_of_rows(file->in->peers, table->rows);
+    const int64_t width = table->columns;
+    return read_values(file, (nc_part){rows.before * width, rows.count * width, rows.total * width},
+                       table);
 }
 
 static nestchol_status read_matrix(stream *file, bool square, nc_table *table)
@@ -186,7 +222,7 @@ static nestchol_status read_matrix(stream *file, bool square, nc_table *table)
     if (entries > INT64_MAX / 16 / GROWTH)
         return NC_FAIL(NESTCHOL_TOO_LARGE, "no machine holds %lld entries", (long long)entries);
     table->layout = dense ? NC_BY_ROWS : NC_SPARSE;
-    return dense ? read_values(file, entries, table) : read_sparse(file, entries, table);
+    return dense ? read_dense(file, table) : read_sparse(file, entries, table);
 }
 
 /* Add a vector to the table as one more column. */
@@ -199,7 +235,9 @@ static nestchol_status read_vector(stream *file, nc_table *table)
                        (long long)table->columns + 1, (long long)head[1], (long long)table->rows);
     NC_TRY(nc_table_shape(table, head[1], table->columns + 1, false));
     table->layout = NC_BY_COLUMNS;
-    return read_values(file, table->rows, table);
+    NC_TRY(read_values(file, nc_part_of_rows(file->in->peers, table->rows), table));
+    table->last->position += (table->columns - 1) * table->rows;
+    return NESTCHOL_OK;
 }
 
 /* After a matrix come, by PETSc's custom, a right-hand side and then a guess or a solution.

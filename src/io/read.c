@@ -1,9 +1,9 @@
 /* The public readers. */
+#include "io/read.h"
+
 #include <string.h>
 
 #include "api/workers.h"
-#include "io/assemble.h"
-#include "io/contents.h"
 
 /* It lives in its own `result` arena. */
 typedef struct owned_file {
@@ -12,6 +12,7 @@ typedef struct owned_file {
 } owned_file;
 
 typedef struct reading {
+    const nc_reader *reader;
     const char *path;
     bool matrix_wanted;
     nc_arena scratch;
@@ -24,22 +25,15 @@ static nestchol_status read_and_assemble(const nc_parallel *parallel, void *cont
     nc_input in;
     nc_contents contents = {0};
     nestchol_status status = nc_input_open(&in, job->path, parallel, &job->scratch);
+    in.peers = job->reader->peers && job->reader->peers->count > 1 ? job->reader->peers : NULL;
     if (status == NESTCHOL_OK)
         status = nc_read_contents(&in, job->matrix_wanted, &contents);
     nc_input_close(&in);
     NC_TRY(status);
 
     const nc_assembly to = {parallel, &job->scratch, &job->owned.result, &job->owned.unsorted};
-    nestchol_file *file = &job->owned.file;
-    file->format = contents.format;
-    if (contents.matrix.present) {
-        nc_csr a;
-        NC_TRY(nc_assemble_matrix(&to, &contents.matrix, &a));
-        file->matrix =
-            (nestchol_matrix){a.n, a.start, a.index, a.value, .offset_bits = 64, .index_bits = 32};
-    }
-    return contents.vectors.present ? nc_assemble_vectors(&to, &contents.vectors, &file->vectors)
-                                    : NESTCHOL_OK;
+    job->owned.file.format = contents.format;
+    return job->reader->assemble(job->reader, &to, &contents, &job->owned.file);
 }
 
 static void free_arenas(owned_file owned)
@@ -48,15 +42,16 @@ static void free_arenas(owned_file owned)
     nc_arena_free(&owned.result);
 }
 
-static nestchol_status read_file(nestchol_solver *solver, const char *path, bool matrix_wanted,
-                                 nestchol_file **file)
+nestchol_status nc_read_file(const nc_reader *reader, nestchol_solver *solver, const char *path,
+                             bool matrix_wanted, nestchol_file **file)
 {
     if (file)
         *file = NULL;
     if (!path || !file)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the argument %s is NULL", path ? "file" : "path");
-    reading job = {.path = path, .matrix_wanted = matrix_wanted};
-    const nestchol_status status = nc_with_workers(solver, read_and_assemble, &job);
+    reading job = {reader, .path = path, .matrix_wanted = matrix_wanted};
+    const nestchol_status status =
+        nc_conclude(reader->peers, nc_with_workers(solver, read_and_assemble, &job));
     nc_arena_free(&job.scratch);
     owned_file *owned = status == NESTCHOL_OK ? NC_NEW(&job.owned.result, owned_file, 1) : NULL;
     if (!owned) {
@@ -72,16 +67,32 @@ static nestchol_status read_file(nestchol_solver *solver, const char *path, bool
     return NESTCHOL_OK;
 }
 
+static nestchol_status assemble_whole(const nc_reader *self, const nc_assembly *to,
+                                      nc_contents *contents, nestchol_file *file)
+{
+    (void)self;
+    if (contents->matrix.present) {
+        nc_csr a;
+        NC_TRY(nc_assemble_matrix(to, &contents->matrix, &a));
+        file->matrix =
+            (nestchol_matrix){a.n, a.start, a.index, a.value, .offset_bits = 64, .index_bits = 32};
+    }
+    return contents->vectors.present ? nc_assemble_vectors(to, &contents->vectors, &file->vectors)
+                                     : NESTCHOL_OK;
+}
+
+static const nc_reader whole = {.assemble = assemble_whole};
+
 nestchol_status nestchol_read_matrix(nestchol_solver *solver, const char *path,
                                      nestchol_file **file)
 {
-    return read_file(solver, path, true, file);
+    return nc_read_file(&whole, solver, path, true, file);
 }
 
 nestchol_status nestchol_read_vectors(nestchol_solver *solver, const char *path,
                                       nestchol_file **file)
 {
-    return read_file(solver, path, false, file);
+    return nc_read_file(&whole, solver, path, false, file);
 }
 
 void nestchol_free_file(nestchol_file *file)

@@ -55,15 +55,27 @@ static place next_place(const nc_table *table, place at)
                                     : (place){first_row(table, at.column + 1), at.column + 1};
 }
 
+static place place_at(const nc_table *table, int64_t position)
+{
+    if (table->layout == NC_BY_ROWS && position > 0)
+        return (place){(int32_t)(position / table->columns), (int32_t)(position % table->columns)};
+    int32_t column = 0;
+    for (; position > 0 && position >= table->rows - first_row(table, column); column++)
+        position -= table->rows - first_row(table, column);
+    return (place){first_row(table, column) + (int32_t)position, column};
+}
+
 nestchol_status nc_table_place(nc_table *table, bool keep_zeros, nc_arena *arena)
 {
     if (table->layout == NC_SPARSE)
         return NESTCHOL_OK;
-    place at = {first_row(table, 0), 0};
+    place at = place_at(table, 0);
     for (nc_block *block = table->first; block; block = block->next) {
         block->row = NC_NEW(arena, int32_t, block->count);
         block->column = NC_NEW(arena, int32_t, block->count);
         NC_CHECK(arena);
+        if (block->position > 0 && block->count > 0)
+            at = place_at(table, block->position);
         int64_t kept = 0;
         for (int64_t k = 0; k < block->count; k++, at = next_place(table, at)) {
             block->row[kept] = at.row;

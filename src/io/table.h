@@ -8,6 +8,7 @@
 typedef struct nc_block {
     struct nc_block *next;
     int64_t count;
+    int64_t position;      /* of its first value in a dense table; 0 if it follows the last block */
     int32_t *row, *column; /* from 0; NULL until the values have places */
     double *value;
 } nc_block;
@@ -38,7 +39,7 @@ nc_block *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse);
 
 void nc_table_append(nc_table *table, nc_block *block);
 
-/* Give each value of a full dense table its place, and leave out the zeros unless `keep_zeros`.
+/* Give each value of a dense table its place, and leave out the zeros unless `keep_zeros`.
  * A sparse table stays as it is. */
 nestchol_status nc_table_place(nc_table *table, bool keep_zeros, nc_arena *arena);
 

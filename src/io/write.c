@@ -5,7 +5,7 @@
 #include "io/output.h"
 #include "sparse/import.h"
 
-static nestchol_status check_vectors(const nestchol_vectors *vectors, const nestchol_matrix *a)
+nestchol_status nc_check_output_vectors(const nestchol_vectors *vectors, const nestchol_matrix *a)
 {
     const long long n = vectors->n, count = vectors->count;
     if (n < 0 || count < 0 || n > NC_MOST_UNKNOWNS || count > NC_MOST_UNKNOWNS)
@@ -39,7 +39,7 @@ nestchol_status nestchol_write_file(const char *path, nestchol_format format,
         return NC_FAIL(NESTCHOL_BAD_INPUT,
                        "a Matrix Market file holds a matrix or vectors, not both");
     if (vectors)
-        NC_TRY(check_vectors(vectors, a));
+        NC_TRY(nc_check_output_vectors(vectors, a));
     nc_arena arena = {0};
     nc_csr matrix;
     nc_output output = {a ? &matrix : NULL, vectors};
