@@ -6,6 +6,7 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 
+nc_peers *nc_ranks;
 static bool failures_as_json;
 
 int nc_exit_status(nestchol_status status)
@@ -29,6 +30,10 @@ void nc_die(nestchol_status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    if (nc_ranks) {
+        status = nc_conclude(nc_ranks, NC_FAIL(status, "%s", message));
+        snprintf(message, sizeof message, "%s", nestchol_message());
+    }
     nc_progress_clear();
     fprintf(stderr, "nestchol: %s\n", message);
     if (failures_as_json)

@@ -1,9 +1,11 @@
 /* nestchol solve */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "cli/engine.h"
 #include "cli/pictures.h"
 #include "cli/progress.h"
 #include "cli/solver_flags.h"
@@ -90,13 +92,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static nestchol_status solve(nestchol_solver *solver, const nc_system *system, double *x)
 {
     nc_progress("analysing");
-    nc_require(nestchol_analyse(solver, system->a));
+    nc_require(nc_engine.analyse(solver, system->a));
     nc_progress("factoring");
-    nc_require(nestchol_factor(solver));
+    nc_require(nc_engine.factor(solver));
     nc_progress("solving");
     nc_progress_follow(solver);
     const nestchol_status status =
-        nestchol_solve(solver, system->b.count, system->b.values, system->guess, 0, x);
+        nc_engine.solve(solver, system->b.count, system->b.values, system->guess, 0, x);
     if (nc_exit_status(status) > NC_EXIT_NOT_CONVERGED)
         nc_require(status);
     nc_progress_clear();
@@ -108,6 +110,7 @@ static double error_against_ones(int64_t n, const double *x)
     double error = 0;
     for (int64_t i = 0; i < n; i++)
         error = fmax(error, fabs(x[i] - 1));
+    nc_require(nc_reduce(nc_ranks, NC_MOST, &error, 1));
     return error;
 }
 
@@ -116,7 +119,7 @@ static json_t *make_report(const request *r, const nc_system *system, const doub
                            json_t *message)
 {
     const char *text = NULL;
-    nc_require(nestchol_report_json(r->solver, r->verbose, &text));
+    nc_require(nc_engine.report_json(r->solver, r->verbose, &text));
     json_t *report = nc_parse_json(text);
     json_object_set_new(json_object_get(report, "seconds"), "read",
                         json_real(system->read_seconds));
@@ -128,17 +131,28 @@ static json_t *make_report(const request *r, const nc_system *system, const doub
     return report;
 }
 
+/* Ranks after the first add their number to the file's name. */
+static void write_trace(const request *r)
+{
+    char numbered[PATH_MAX + 16];
+    const int rank = nc_ranks ? nc_ranks->rank : 0;
+    snprintf(numbered, sizeof numbered, "%s.%d", r->trace, rank);
+    nc_require(nestchol_write_trace(r->solver, rank > 0 ? numbered : r->trace));
+}
+
 static void write_files(const request *r, const nestchol_vectors *x)
 {
     if (r->output) {
         if (strcmp(r->output, "-") != 0)
             nc_progress("writing");
-        nc_require(nestchol_write_file(r->output, NESTCHOL_MATRIX_MARKET, NULL, x));
+        nc_require(nc_engine.write_vectors(r->output, x));
         nc_progress_clear();
     }
     if (r->trace)
-        nc_require(nestchol_write_trace(r->solver, r->trace));
-    nc_write_pictures(&r->pictures);
+        write_trace(r);
+    if (!nc_ranks || nc_ranks->rank == 0)
+        nc_write_pictures(&r->pictures);
+    nc_require(nc_agree(nc_ranks, NESTCHOL_OK));
 }
 
 static bool is_standard_output(const char *path)
@@ -163,16 +177,35 @@ static void print_report(const request *r, json_t *report)
     json_decref(report);
 }
 
+static void refuse_among_ranks(const request *r)
+{
+    const struct {
+        bool given;
+        const char *flag;
+    } flags[] = {{r->files.coordinates != NULL, "--coordinates"},
+                 {r->files.near_null_space != NULL, "--near-null-space"},
+                 {r->files.partition != NULL, "--partition"},
+                 {r->pictures.path[NC_FACTOR_PICTURE] != NULL, "--draw-factor"},
+                 {r->pictures.path[NC_PIVOT_LIST] != NULL, "--pivots"},
+                 {is_standard_output(r->trace), "--trace to standard output"}};
+    for (size_t k = 0; k < sizeof flags / sizeof *flags; k++)
+        if (flags[k].given)
+            nc_die(NESTCHOL_BAD_INPUT, "%s is for one process only: use 'nestchol solve'",
+                   flags[k].flag);
+}
+
 static int run(int argc, char **argv)
 {
     request r = {0};
-    nc_require(nestchol_create(&r.solver));
+    nc_require(nc_engine.create(&r.solver));
     const struct argp_child children[] = {
         *nc_solver_flags(), {&nc_picture_flags, 0, "Pictures:", 0}, {0}};
     const struct argp parser = {options, parse_option, "MATRIX", help, .children = children};
     nc_parse_arguments(&parser, argc, argv, &r);
     if (r.json + is_standard_output(r.output) + is_standard_output(r.trace) > 1)
         nc_die(NESTCHOL_BAD_INPUT, "only one of --json, -o and --trace can use standard output");
+    if (nc_ranks)
+        refuse_among_ranks(&r);
     if (r.trace)
         nc_require(nestchol_set(r.solver, "record", "on"));
 
@@ -190,7 +223,7 @@ static int run(int argc, char **argv)
 
     free(x);
     nc_free_system(&system);
-    nestchol_destroy(r.solver);
+    nc_engine.destroy(r.solver);
     return nc_exit_status(status);
 }
 

@@ -65,6 +65,18 @@ static void print_levels(FILE *stream, const json_t *table)
     }
 }
 
+static void print_ranks(FILE *stream, const json_t *table)
+{
+    fprintf(stream, "\n%5s %8s %12s %12s %12s %12s\n", "rank", "workers", "unknowns", "peak MB",
+            "resident MB", "sent MB");
+    for (size_t k = 0; k < json_array_size(table); k++) {
+        const json_t *row = json_array_get(table, k);
+        fprintf(stream, "%5zu %8.0f %12.0f %12.1f %12.1f %12.1f\n", k, nc_number_in(row, "workers"),
+                nc_number_in(row, "unknowns"), nc_number_in(row, "peak_bytes") / 1e6,
+                nc_number_in(row, "peak_rss") / 1e6, nc_number_in(row, "bytes_sent") / 1e6);
+    }
+}
+
 void nc_print_summary(FILE *stream, const json_t *report)
 {
     print_count(stream, "system    ", report, "n", "unknown", "unknowns");
@@ -74,6 +86,8 @@ void nc_print_summary(FILE *stream, const json_t *report)
     print_factor(stream, report);
     print_result(stream, report);
     print_costs(stream, report);
+    if (json_object_get(report, "ranks"))
+        print_ranks(stream, json_object_get(report, "ranks"));
     if (json_object_get(report, "level_table"))
         print_levels(stream, json_object_get(report, "level_table"));
 }

@@ -4,19 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/engine.h"
 #include "cli/progress.h"
+
+nestchol_status nc_shape_as_columns(nestchol_vectors *v, int64_t n)
+{
+    if (v->n == 1 && v->count == n)
+        *v = (nestchol_vectors){n, 1, v->values};
+    if (v->n == n && v->count > 0)
+        return NESTCHOL_OK;
+    return NC_FAIL(NESTCHOL_BAD_INPUT,
+                   "it is %lld x %lld, but the matrix needs columns of %lld entries",
+                   (long long)v->n, (long long)v->count, (long long)n);
+}
 
 nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n)
 {
     nestchol_file *file = NULL;
     nc_require(nestchol_read_vectors(solver, path, &file));
-    nestchol_vectors *v = &file->vectors;
-    if (v->n == 1 && v->count == n)
-        *v = (nestchol_vectors){n, 1, v->values};
-    if (v->n != n || v->count == 0)
-        nc_die(NESTCHOL_BAD_INPUT,
-               "%s is %lld x %lld, but the matrix needs columns of %lld entries", path,
-               (long long)v->n, (long long)v->count, (long long)n);
+    if (nc_shape_as_columns(&file->vectors, n) != NESTCHOL_OK)
+        nc_die(NESTCHOL_BAD_INPUT, "%s: %s", path, nestchol_message());
     return file;
 }
 
@@ -74,7 +81,7 @@ static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc
 {
     const int64_t n = system->a->n;
     if (files->rhs)
-        system->rhs_file = nc_load_vectors(solver, files->rhs, n);
+        system->rhs_file = nc_engine.load_vectors(solver, files->rhs, n);
     system->b = (files->rhs ? system->rhs_file : system->matrix_file)->vectors;
     if (system->b.count == 0) {
         system->row_sums = sum_rows(system->a);
@@ -82,7 +89,7 @@ static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc
     }
     if (!files->guess)
         return;
-    system->guess_file = nc_load_vectors(solver, files->guess, n);
+    system->guess_file = nc_engine.load_vectors(solver, files->guess, n);
     system->guess = system->guess_file->vectors.values;
     if (system->guess_file->vectors.count != system->b.count)
         nc_die(NESTCHOL_BAD_INPUT, "%s has %lld columns, but the right-hand side has %lld",
@@ -109,7 +116,7 @@ nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
     nc_progress("reading");
     const double start = nc_wall_seconds() - nestchol_get_report(solver)->startup_seconds;
     nc_system system = {0};
-    nc_require(nestchol_read_matrix(solver, files->matrix, &system.matrix_file));
+    nc_require(nc_engine.read_matrix(solver, files->matrix, &system.matrix_file));
     system.a = &system.matrix_file->matrix;
     load_sides(solver, files, &system);
     if (files->partition)

@@ -23,7 +23,10 @@ typedef struct nc_system {
 nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files);
 void nc_free_system(nc_system *system);
 
-/* Vectors of n entries each, or death. One row of n numbers is taken as a column. */
+/* Refuse any but vectors of n entries each. One row of n numbers is taken as a column. */
+nestchol_status nc_shape_as_columns(nestchol_vectors *vectors, int64_t n);
+
+/* Such vectors, or death. */
 nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n);
 
 #endif
