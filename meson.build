@@ -103,7 +103,7 @@ foreach name, text : cmake_files
     install_dir: get_option('libdir') / 'cmake' / 'nestchol')
 endforeach
 
-if get_option('mpi')
+if get_option('mpi') or get_option('petsc')
   subdir('src/mpi')
 endif
 subdir('src/cli')

@@ -4,5 +4,5 @@ petsc_deps = [
 ]
 
 # PETSc finds the function that registers the plug-in by this file's name.
-petsc_plugin = shared_module('petscnestchol', 'pc.c', dependencies: petsc_deps + nestchol_dep,
+petsc_plugin = shared_module('petscnestchol', 'pc.c', dependencies: petsc_deps + nestchol_mpi_dep,
   install: true, install_rpath: '$ORIGIN')

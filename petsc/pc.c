@@ -1,5 +1,5 @@
 /* The preconditioner "nestchol" for PETSc, as a library that -dll_append loads. */
-#include <nestchol.h>
+#include <nestchol_mpi.h>
 #include <petsc/private/pcimpl.h>
 
 #if !defined(PETSC_USE_REAL_DOUBLE) || defined(PETSC_USE_COMPLEX)
@@ -7,7 +7,8 @@
 #endif
 
 typedef struct plugin {
-    nestchol_solver *solver;
+    nestchol_mpi *ranks;     /* NULL in one process */
+    nestchol_solver *solver; /* or else theirs */
     int option_count;
     char **given;    /* for each row of the option table, the user's text or NULL */
     PetscBool solve; /* an application is a whole solve */
@@ -83,7 +84,7 @@ static PetscErrorCode pass_near_null_space(const plugin *self, Mat a)
     double *values;
     PetscFunctionBegin;
     PetscCall(MatGetNearNullSpace(a, &space));
-    if (!space)
+    if (!space || self->ranks)
         PetscFunctionReturn(0);
     PetscCall(MatGetSize(a, &n, NULL));
     PetscCall(MatNullSpaceGetVecs(space, &constant, &count, &vectors));
@@ -100,6 +101,20 @@ static PetscErrorCode pass_near_null_space(const plugin *self, Mat a)
         nestchol_set_near_null_space(self->solver, n, count + (constant ? 1 : 0), values);
     PetscCall(PetscFree(values));
     PetscCall(require(status));
+    PetscFunctionReturn(0);
+}
+
+/* A copy of this rank's rows, as MATSEQAIJ with the columns of the whole. */
+static PetscErrorCode get_my_rows(Mat a, Mat *rows)
+{
+    Mat aij = NULL;
+    PetscBool is_aij;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)a, MATMPIAIJ, &is_aij));
+    if (!is_aij)
+        PetscCall(MatConvert(a, MATMPIAIJ, MAT_INITIAL_MATRIX, &aij));
+    PetscCall(MatMPIAIJGetLocalMat(is_aij ? a : aij, MAT_INITIAL_MATRIX, rows));
+    PetscCall(MatDestroy(&aij));
     PetscFunctionReturn(0);
 }
 
@@ -120,6 +135,17 @@ static PetscErrorCode get_rows(Mat a, Mat *rows)
     PetscFunctionReturn(0);
 }
 
+static nestchol_status factor(const plugin *self, const nestchol_matrix *a, PetscBool same_pattern)
+{
+    if (same_pattern && !self->ranks)
+        return nestchol_update(self->solver, a, NESTCHOL_REFACTOR);
+    const nestchol_status status =
+        self->ranks ? nestchol_mpi_analyse(self->ranks, a) : nestchol_analyse(self->solver, a);
+    if (status != NESTCHOL_OK)
+        return status;
+    return self->ranks ? nestchol_mpi_factor(self->ranks) : nestchol_factor(self->solver);
+}
+
 static PetscErrorCode factor_rows(const plugin *self, Mat rows, PetscBool same_pattern,
                                   nestchol_status *status)
 {
@@ -133,23 +159,51 @@ static PetscErrorCode factor_rows(const plugin *self, Mat rows, PetscBool same_p
     PetscCall(MatSeqAIJGetArrayRead(rows, &values));
     const int bits = 8 * sizeof(PetscInt);
     const nestchol_matrix a = {n, offsets, indices, values, bits, bits, 0, NESTCHOL_BOTH_TRIANGLES};
-    if (same_pattern)
-        *status = nestchol_update(self->solver, &a, NESTCHOL_REFACTOR);
-    else if ((*status = nestchol_analyse(self->solver, &a)) == NESTCHOL_OK)
-        *status = nestchol_factor(self->solver);
+    *status = factor(self, &a, same_pattern);
     PetscCall(MatSeqAIJRestoreArrayRead(rows, &values));
     PetscCall(MatRestoreRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &indices, &done));
     PetscFunctionReturn(0);
+}
+
+static PetscErrorCode check_threads(MPI_Comm communicator)
+{
+    int level;
+    PetscFunctionBegin;
+    PetscCallMPI(MPI_Query_thread(&level));
+    PetscCheck(level >= MPI_THREAD_SERIALIZED, communicator, PETSC_ERR_SUP_SYS,
+               "nestchol needs MPI_THREAD_SERIALIZED across ranks: name the plug-in in LD_PRELOAD "
+               "too, or set "
+               "PETSC_MPI_THREAD_REQUIRED before PetscInitialize");
+    PetscFunctionReturn(0);
+}
+
+static void destroy_solver(plugin *self)
+{
+    if (self->ranks)
+        nestchol_mpi_destroy(self->ranks);
+    else
+        nestchol_destroy(self->solver);
+    self->ranks = NULL;
+    self->solver = NULL;
 }
 
 /* Free the factor, and keep the options. */
 static PetscErrorCode reset(PC pc)
 {
     plugin *self = pc->data;
+    MPI_Comm communicator = PetscObjectComm((PetscObject)pc);
+    PetscMPIInt processes;
     PetscFunctionBegin;
     self->factored = PETSC_FALSE;
-    nestchol_destroy(self->solver);
-    PetscCall(require(nestchol_create(&self->solver)));
+    destroy_solver(self);
+    PetscCallMPI(MPI_Comm_size(communicator, &processes));
+    if (processes > 1) {
+        PetscCall(check_threads(communicator));
+        PetscCall(require(nestchol_mpi_create(communicator, &self->ranks)));
+        self->solver = nestchol_mpi_solver(self->ranks);
+    } else {
+        PetscCall(require(nestchol_create(&self->solver)));
+    }
     for (int k = 0; k < self->option_count; k++) {
         const char *name = nestchol_option_at(k)->name;
         if (self->given[k])
@@ -161,20 +215,15 @@ static PetscErrorCode reset(PC pc)
 static PetscErrorCode set_up(PC pc)
 {
     plugin *self = pc->data;
-    PetscMPIInt processes;
     Mat rows;
     nestchol_status status = NESTCHOL_OK;
     PetscFunctionBegin;
-    PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)pc), &processes));
-    PetscCheck(processes == 1, PetscObjectComm((PetscObject)pc), PETSC_ERR_SUP,
-               "nestchol runs in one process, not %d; use -pc_type bjacobi -sub_pc_type nestchol",
-               processes);
     const PetscBool same_pattern = self->factored && pc->flag == SAME_NONZERO_PATTERN;
     if (!same_pattern) {
         PetscCall(reset(pc));
         PetscCall(pass_near_null_space(self, pc->pmat));
     }
-    PetscCall(get_rows(pc->pmat, &rows));
+    PetscCall(self->ranks ? get_my_rows(pc->pmat, &rows) : get_rows(pc->pmat, &rows));
     PetscCall(factor_rows(self, rows, same_pattern, &status));
     PetscCall(MatDestroy(&rows));
     self->factored = status == NESTCHOL_OK;
@@ -188,6 +237,16 @@ static PetscErrorCode set_up(PC pc)
 
 /* ---- Application ---- */
 
+static nestchol_status solve_or_apply(const plugin *self, PetscInt count, const double *r,
+                                      double *z)
+{
+    if (self->ranks)
+        return self->solve ? nestchol_mpi_solve(self->ranks, count, r, NULL, 0, z)
+                           : nestchol_mpi_apply(self->ranks, count, r, z);
+    return self->solve ? nestchol_solve(self->solver, count, r, NULL, 0, z)
+                       : nestchol_apply(self->solver, count, r, z);
+}
+
 /* z = M^-1 r, or A^-1 r, for `count` vectors. Infinities are PETSc's sign of a failure. */
 static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, double *z)
 {
@@ -195,9 +254,7 @@ static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, do
     PetscInt n;
     PetscFunctionBegin;
     if (self->factored) {
-        const nestchol_status status = self->solve
-                                           ? nestchol_solve(self->solver, count, r, NULL, 0, z)
-                                           : nestchol_apply(self->solver, count, r, z);
+        const nestchol_status status = solve_or_apply(self, count, r, z);
         pc->failedreason = PC_NOERROR;
         if (status == NESTCHOL_OK)
             PetscFunctionReturn(0);
@@ -205,7 +262,7 @@ static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, do
             PetscCall(require(status));
         PetscCall(note_failure(pc, PC_SUBPC_ERROR));
     }
-    PetscCall(MatGetSize(pc->pmat, &n, NULL));
+    PetscCall(MatGetLocalSize(pc->pmat, &n, NULL));
     for (size_t k = 0; k < (size_t)n * count; k++)
         z[k] = INFINITY;
     PetscFunctionReturn(0);
@@ -231,12 +288,15 @@ static PetscErrorCode apply_to_columns(PC pc, Mat r, Mat z)
     const double *in;
     double *out;
     PetscFunctionBegin;
-    PetscCall(MatGetSize(r, &n, &count));
+    PetscCall(MatGetLocalSize(r, &n, NULL));
+    PetscCall(MatGetSize(r, NULL, &count));
     PetscCall(MatDenseGetLDA(r, &in_stride));
     PetscCall(MatDenseGetLDA(z, &out_stride));
     PetscCall(MatDenseGetArrayRead(r, &in));
     PetscCall(MatDenseGetArrayWrite(z, &out));
-    const PetscInt together = in_stride == n && out_stride == n ? count : 1;
+    PetscInt together = in_stride == n && out_stride == n ? count : 1;
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &together, 1, MPIU_INT, MPI_MIN,
+                               PetscObjectComm((PetscObject)pc)));
     for (size_t k = 0; k < (size_t)count; k += together)
         PetscCall(apply_to_arrays(pc, together, in + k * in_stride, out + k * out_stride));
     PetscCall(MatDenseRestoreArrayWrite(z, &out));
@@ -290,7 +350,7 @@ static PetscErrorCode destroy(PC pc)
 {
     plugin *self = pc->data;
     PetscFunctionBegin;
-    nestchol_destroy(self->solver);
+    destroy_solver(self);
     for (int k = 0; k < self->option_count; k++)
         PetscCall(PetscFree(self->given[k]));
     PetscCall(PetscFree(self->given));
@@ -316,6 +376,12 @@ static PetscErrorCode create(PC pc)
     pc->ops->destroy = destroy;
     PetscCall(reset(pc));
     PetscFunctionReturn(0);
+}
+
+/* -dll_append loads the plug-in after MPI has started. Under LD_PRELOAD this comes in time. */
+__attribute__((constructor)) static void ask_for_threads(void)
+{
+    PETSC_MPI_THREAD_REQUIRED = PetscMax(PETSC_MPI_THREAD_REQUIRED, MPI_THREAD_SERIALIZED);
 }
 
 PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_petscnestchol(void);

@@ -1,5 +1,5 @@
 petsc_program = executable('petsc-program', 'program.c', dependencies: petsc_deps + libm)
 
 test('petsc', pytest_python, args: [pytest_arguments, files('test_plugin.py')],
-  env: {'PROGRAM': petsc_program.full_path(), 'PLUGIN': petsc_plugin.full_path()},
+  env: mpi_environment + {'PROGRAM': petsc_program.full_path(), 'PLUGIN': petsc_plugin.full_path()},
   depends: [petsc_program, petsc_plugin], suite: 'petsc', timeout: 120)

@@ -8,24 +8,12 @@ import pytest
 
 CG = "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_rtol 1e-9"
 OURS = f"{CG} -pc_type nestchol"
-# This machine alone, over shared memory.
-MPI_SETTINGS = {
-    "OMPI_MCA_ess_singleton_isolated": "1",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-}
 
 
 def run(options, launcher="", fails=False):
     command = [*launcher.split(), os.environ["PROGRAM"], "-dll_append", os.environ["PLUGIN"]]
     process = subprocess.run(
         [*command, *options.split()],
-        env=os.environ | MPI_SETTINGS,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -104,6 +92,34 @@ def test_errors_carry_the_message(options, words):
     assert words in run(f"{OURS} {options}", fails=True)
 
 
-def test_two_processes():
-    assert "-sub_pc_type nestchol" in run(OURS, "mpiexec -n 2", fails=True)
+def on_ranks(count):
+    return f"mpiexec -n {count} -x LD_PRELOAD={os.environ['PLUGIN']}"
+
+
+@pytest.mark.parametrize(
+    ("ranks", "options"),
+    [
+        (2, "-side 60 -pc_nestchol_method sample"),
+        (3, "-pc_nestchol_method drop -pc_nestchol_dissection top"),
+        (4, "-side 12 -mat_type sbaij -mat_ignore_lower_triangular"),
+        (3, "-side 2"),
+    ],
+)
+def test_a_distributed_matrix(ranks, options):
+    assert_solved(run(f"{OURS} {options}", on_ranks(ranks)), 40)
+
+
+def test_own_pcg_across_ranks():
+    options = "-ksp_type preonly -pc_type nestchol -pc_nestchol_solve -pc_nestchol_tol 1e-9"
+    assert_solved(run(f"{options} -pc_nestchol_method sample", on_ranks(2)), 1)
+
+
+def test_a_failure_across_ranks_ends_one_solve_only():
+    outcomes = solves(run(f"{OURS} -shift -1 -pc_nestchol_method exact", on_ranks(2)))
+    assert outcomes["first"][0] == "DIVERGED_PC_FAILED"
+    assert outcomes["shifted"][0] == "CONVERGED_RTOL"
+
+
+def test_without_threads_in_mpi_only_blocks_are_preconditioned():
+    assert "LD_PRELOAD" in run(OURS, "mpiexec -n 2", fails=True)
     assert_solved(run(f"{CG} -pc_type bjacobi -sub_pc_type nestchol", "mpiexec -n 2"), 60)
