@@ -13,6 +13,7 @@ declare -A packages=(
              python3-scipy python3-matplotlib"
     [bindings]="gfortran g++ cmake make git xz-utils patchelf python3-dev python3-mesonpy python3-pip
                 python3-venv python3-build libpetsc-real-dev libopenmpi-dev openmpi-bin"
+    [mpi]="libopenmpi-dev openmpi-bin libptscotch-dev"
     [starpu]="autoconf automake libtool make g++ dpkg-dev libfxt-dev libopenmpi-dev"
     [clang]="clang libclang-rt-dev"
     [lint]="git clang-format clang-tidy mypy shellcheck"
@@ -80,8 +81,8 @@ build() {
 
 # configure_everything FOLDER [MESON OPTION...]: set up a build with every optional part.
 configure_everything() {
-    need build test bench bindings clang
-    configure "$@" -D{tests,install_tests,bench,python,petsc,fortran}=true
+    need build test bench bindings mpi clang
+    configure "$@" -D{tests,install_tests,bench,python,petsc,fortran,mpi}=true
 }
 
 # run_tests FOLDER [MESON TEST OPTION...]: run a build's tests, and end with their count.
