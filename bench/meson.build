@@ -14,9 +14,12 @@ drivers = {
   'boomeramg': {'team': 'mpi', 'needs': [hypre, mpi]},
   'petsc': {'team': 'mpi', 'needs': [petsc, mpi]},
 }
+if get_option('mpi')
+  drivers += {'nestchol-mpi': {'team': 'mpi', 'needs': [nestchol_mpi_dep]}}
+endif
 foreach name, driver : drivers
   executable('time-' + name,
-    'drivers/solver_@0@.c'.format(name), 'drivers/team_@0@.c'.format(driver['team']),
+    'drivers/solver_@0@.c'.format(name.underscorify()), 'drivers/team_@0@.c'.format(driver['team']),
     link_whole: harness, dependencies: driver['needs'] + [jansson, libm])
 endforeach
 

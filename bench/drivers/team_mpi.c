@@ -5,7 +5,8 @@
 
 void team_start(void)
 {
-    MPI_Init(NULL, NULL);
+    int level;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
 }
 
 int team_rank(void)

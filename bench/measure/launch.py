@@ -20,7 +20,7 @@ RESIDUAL_BOUND = 1.01 * TOLERANCE  # a peer may stop on its recurrence, which dr
 ERROR_FACTOR = 10
 ALARM_STATUSES = (-signal.SIGALRM, 128 + signal.SIGALRM)  # of a process, and through mpirun
 
-MPI_DRIVERS = ("boomeramg", "petsc")
+MPI_DRIVERS = ("boomeramg", "petsc", "nestchol-mpi")
 # This machine alone, over shared memory. A run past its limit is ended without delay.
 MPI_SETTINGS = {
     "plm": "isolated",
@@ -29,6 +29,13 @@ MPI_SETTINGS = {
     "oob_tcp_if_include": "lo",
     "odls_base_sigkill_timeout": "0",
 }
+
+
+def mpirun(ranks: int) -> list[str]:
+    """The start of a command line. Each rank has a core, which it shares if there are too few."""
+    command = ["mpirun", "-n", str(ranks), "--oversubscribe", "--bind-to", "core:overload-allowed"]
+    command += [word for setting in MPI_SETTINGS.items() for word in ("--mca", *setting)]
+    return command + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
 
 
 @dataclass(frozen=True)
@@ -60,11 +67,7 @@ class Launcher:
     options: tuple[str, ...]
 
     def _command(self, problem: Problem, contender: Contender, limit: Limit) -> list[str]:
-        command = []
-        if contender.driver in MPI_DRIVERS:
-            command += ["mpirun", "-n", str(self.cores), "--bind-to", "core"]
-            command += [word for setting in MPI_SETTINGS.items() for word in ("--mca", *setting)]
-            command += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        command = mpirun(self.cores) if contender.driver in MPI_DRIVERS else []
         command += [str(self.folder / f"time-{contender.driver}"), str(problem.matrix)]
         command += [f"--rhs={problem.rhs}", f"--block={problem.block}", f"--tol={TOLERANCE}"]
         command += [f"--setup-limit={limit.setup}", f"--total-limit={limit.total}"]
