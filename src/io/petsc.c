@@ -71,7 +71,7 @@ static nestchol_status extend(nc_input *in, bytes *array, int64_t size, int64_t 
         const int64_t more = held < size - array->size ? held : size - array->size;
         if (more == 0)
             return NC_FAIL(NESTCHOL_BAD_INPUT, "the file ends within the %s", what);
-        if (array->size + more > array->capacity) {
+        if (!array->data || array->size + more > array->capacity) {
             const int64_t trusted = GROWTH * (array->size + more);
             array->capacity = trusted < room ? trusted : room;
             array->data = NC_COPY(in->arena, char, array->capacity, array->data, array->size);
@@ -164,8 +164,9 @@ static nestchol_status read_values(stream *file, nc_part part, nc_table *table)
     if (!file->value_bytes && part.total > 0)
         NC_TRY(read_unsized_values(file, part.total, &array));
     NC_TRY(read_part(file->in, part, file->value_bytes, 8, "values", &array));
-    for (int64_t k = part.count - 1; k >= 0; k--) {
-        const double value = decode_value(array.data + k * file->value_bytes, file->value_bytes);
+    for (int64_t k = part.count - 1, at = array.size; at > 0; k--) {
+        at -= file->value_bytes;
+        const double value = decode_value(array.data + at, file->value_bytes);
         if (!isfinite(value))
             return NC_FAIL(NESTCHOL_BAD_INPUT, "value %lld of %lld is %g, which is not finite",
                            (long long)(part.before + k) + 1, (long long)part.total, value);

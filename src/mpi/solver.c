@@ -225,7 +225,7 @@ static nestchol_status bring_in(nestchol_mpi *mpi, nc_arena *arena, vectors *v)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the count or the tolerance differs between the ranks");
     v->guessed = most[4] != 0;
     v->local_b = NC_NEW(arena, double, v->count * layout->unknowns);
-    v->local_x = NC_NEW(arena, double, v->count * layout->unknowns);
+    v->local_x = NC_ZEROS(arena, double, (v->count * layout->unknowns));
     NC_TRY(nc_comm_check(comm, arena));
     for (int64_t k = 0; k < v->count; k++) {
         double *x = v->local_x + k * layout->unknowns;

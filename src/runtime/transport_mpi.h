@@ -12,7 +12,7 @@ typedef struct nc_traffic {
 
 /* Collective, and StarPU must be running. The first transport starts StarPU-MPI on a copy of the
  * communicator, and the last one stops it. */
-nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport *transport);
+nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport *opened);
 void nc_transport_close(void);
 
 /* Room for a transport that is not open yet, or NULL. */

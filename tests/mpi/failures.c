@@ -146,7 +146,7 @@ static void allocations_fail_on_one_rank(void **state)
     const nestchol_matrix rows = my_rows(a);
     double *b = random_vector(N, 1), *x = constant(N, 0);
     nestchol_mpi *mpi = shared_solver(*state);
-    const int step = ranks > 2 ? 5 : 1;
+    const int step = ranks > 2 ? 11 : 1;
     int k = 1;
     for (int spared = 0; spared < ranks; k += step) {
         nc_fail_allocation(k % ranks == rank ? k : 0);

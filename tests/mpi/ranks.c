@@ -104,7 +104,7 @@ double *apply_whole(nestchol_mpi *mpi, int32_t n, int count, const double *r)
 
 int64_t assert_solves(nestchol_mpi *mpi, matrix a)
 {
-    double *b = times(a, random_vector(a.n, 7)), *x = constant(a.n, NAN);
+    double *b = product_of(a, random_vector(a.n, 7)), *x = constant(a.n, NAN);
     assert_ok(solve_whole(mpi, a.n, 1, b, NULL, x));
     assert_int_equal(report_of(mpi)->n, a.n);
     if (a.n > 0)

@@ -37,6 +37,15 @@ static void ranks_without_rows(void **state)
     solve_with(*state, poisson(20), NONE_TO_FIRST);
 }
 
+static void ranks_with_unequal_workers(void **state)
+{
+    const matrix a = truss(9, 3, NULL);
+    nestchol_mpi *mpi = shared_solver(*state);
+    assert_ok(nestchol_set_number(nestchol_mpi_solver(mpi), "workers", 1 + rank % 2));
+    assert_ok(set_up(mpi, my_rows(a)));
+    assert_solves(mpi, a);
+}
+
 static void fewer_unknowns_than_ranks(void **state)
 {
     solve_with(*state, identity(0), EVENLY);
@@ -125,7 +134,7 @@ static void singular_systems(void **state)
     nestchol_mpi *mpi = shared_solver(*state);
     assert_ok(set_up(mpi, my_rows(a)));
     assert_solves(mpi, a);
-    double *b = times(a, random_vector(a.n, 4));
+    double *b = product_of(a, random_vector(a.n, 4));
     b[0] += 30;
     assert_status(solve_whole(mpi, a.n, 1, b, NULL, constant(a.n, 0)), NESTCHOL_INCONSISTENT,
                   "singular");
@@ -156,6 +165,7 @@ int test_solving(void)
         TEST_WITH(matrices_of_other_kinds, "dissection=top"),
         UNDER_EACH_METHOD(ranks_without_rows, ""),
         TEST_WITH(ranks_without_rows, "dissection=top"),
+        UNDER_EACH_METHOD(ranks_with_unequal_workers, ""),
         UNDER_EACH_METHOD(fewer_unknowns_than_ranks, ""),
         TEST_WITH(fewer_unknowns_than_ranks, "dissection=top"),
         TEST_WITH(one_triangle_counted_from_one, ""),
