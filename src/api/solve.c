@@ -72,6 +72,16 @@ static double patience_of(const nestchol_solver *solver)
     return 2 * (nc_factor_price(solver) + (double)NC_MAX(solver->fresh_iterations, 10));
 }
 
+/* Only its owner has stored a separator's x, and a guess must have it on every rank. */
+static nestchol_status share_solution(const nc_forest *forest, double *x)
+{
+    if (!forest->peers)
+        return NESTCHOL_OK;
+    for (int32_t i = forest->tree.outside.first; i < forest->tree.n; i++)
+        x[i] = 0;
+    return forest->peers->share(forest->peers, x + forest->tree.interior, 1);
+}
+
 /* Act on a run that left some lane short of its goal, and say whether to run again. */
 static nestchol_status try_remedy(batch *job, bool *again)
 {
@@ -99,9 +109,41 @@ static nestchol_status try_remedy(batch *job, bool *again)
         NC_TRY(nc_escalate(solver, to_go));
     NC_TRY(nc_factor_by_plan(solver));
     nc_team_enter(solver->team, NC_SOLVING);
-    for (int c = 0; c < job->count; c++)
+    for (int c = 0; c < job->count; c++) {
+        NC_TRY(share_solution(&solver->forest, job->lanes[c].x));
         job->lanes[c].guess = job->lanes[c].x;
+    }
     *again = true;
+    return NESTCHOL_OK;
+}
+
+static double precise_residual(const nc_csr *a, const double *b, const double *x)
+{
+    long double rr = 0, bb = 0;
+    for (int32_t i = 0; i < a->n; i++) {
+        long double r = b[i];
+        for (int64_t p = a->start[i]; p < a->start[i + 1]; p++)
+            r -= (long double)a->value[p] * x[a->index[p]];
+        rr += r * r;
+        bb += (long double)b[i] * b[i];
+    }
+    return (double)sqrtl(rr / bb);
+}
+
+/* A residual that passed, but by less than the rounding in A x, is computed again in long double.
+ * Across ranks it is not, and the doubt counts against it. */
+static nestchol_status settle_doubts(batch *job, nc_input *input)
+{
+    for (nc_lane *lane = job->lanes; lane < job->lanes + job->count; lane++) {
+        const double worst = hypot(lane->residual, lane->noise);
+        if (lane->status != NESTCHOL_OK || worst <= lane->tol || 8 * lane->noise <= lane->tol)
+            continue;
+        if (!job->solver->forest.peers && !input->a.start)
+            NC_TRY(nc_recall_input(job->solver, input));
+        lane->residual = input->a.start ? precise_residual(&input->a, lane->b, lane->x) : worst;
+        if (!(lane->residual <= lane->tol))
+            lane->status = NESTCHOL_ACCURACY_LIMIT;
+    }
     return NESTCHOL_OK;
 }
 
@@ -119,6 +161,11 @@ static nestchol_status solve_batch(batch *job)
         again = false;
         NC_TRY(try_remedy(job, &again));
     }
+    nc_input input = {.arena = {.ledger = &solver->ledger}};
+    const bool by_residual = nc_option_or(options, NC_OPTION_STOP, 0) == NC_STOP_RESIDUAL;
+    const nestchol_status settled = by_residual ? settle_doubts(job, &input) : NESTCHOL_OK;
+    nc_arena_free(&input.arena);
+    NC_TRY(settled);
     for (int c = 0; c < job->count; c++) {
         nc_lane *lane = &job->lanes[c];
         const double outside = job->outside[c];

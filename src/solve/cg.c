@@ -30,6 +30,7 @@ void nc_add_sums(const nc_sums *from, nc_sums *to)
         to->rr[c] += from->rr[c];
         to->scaled[c] += from->scaled[c];
         to->rz[c] += from->rz[c];
+        to->dx[c] += from->dx[c];
     }
 }
 
@@ -159,20 +160,26 @@ static void after_step(nc_cg *cg, const nc_sums *sums)
     cg->iterations++;
 }
 
+static void note_residual(nc_lane *lane, const nc_sums *sums, int c)
+{
+    lane->residual = sqrt(sums->rr[c]) / lane->b_norm;
+    lane->noise = DBL_EPSILON * sqrt(sums->dx[c]) / lane->b_norm;
+}
+
 /* Judge a true residual. If the recurrence passed and the truth does not, start again from the
  * truth, until that stops helping. */
 static void judge_truth(const nc_cg *cg, nc_lane *lane, const nc_sums *sums, int c)
 {
-    const double distance = distance_of(lane, sums, c), residual = sqrt(sums->rr[c]) / lane->b_norm;
+    const double distance = distance_of(lane, sums, c);
     const bool interrupted =
         lane->status == NESTCHOL_MAX_ITERATIONS || lane->status == NESTCHOL_CANCELLED;
     const bool energy = cg->limits.stop == NC_STOP_ENERGY && lane->iterations > 0;
     lane->stalls += !(distance < lane->best_distance / 2);
-    lane->improved =
-        distance < lane->best_distance || (isfinite(distance) && !lane->stored && !lane->broken);
+    lane->improved = distance < lane->best_distance || (isfinite(distance) && !lane->stored &&
+                                                        !lane->broken && (interrupted || energy));
     if (lane->improved) {
         lane->best_distance = distance;
-        lane->residual = residual;
+        note_residual(lane, sums, c);
     }
     lane->finished = true;
     if (lane->status == NESTCHOL_NOT_POSITIVE_DEFINITE || (energy && !lane->broken))
@@ -200,7 +207,7 @@ static void open_lane(const nc_cg *cg, nc_lane *lane, const nc_sums *sums, const
         lane->finished = lane->improved = true;
         return;
     }
-    lane->residual = sqrt(sums->rr[c]) / lane->b_norm;
+    note_residual(lane, sums, c);
     lane->distance = lane->best_distance = distance_of(lane, sums, c);
     lane->least_distance = lane->checked_distance = lane->distance;
     lane->finished = lane->improved = lane->distance <= 1;

@@ -44,6 +44,8 @@ typedef struct nc_lane {
     int64_t iterations;
     double residual; /* the best true one, relative to b */
 
+    double noise; /* how far rounding in its product may have moved that */
+
     double b_norm, b_scaled_norm, scaled_goal;
     double rz, least_rz;
     double distance;       /* of the residual from its goal, as a ratio */

@@ -12,34 +12,60 @@ NC_INLINE void add_sums(const doubles part[PARTS], int width, double *sums)
         sums[k] += part[k / SPAN][k % SPAN];
 }
 
+NC_INLINE void next_lines(cursor *c, int64_t slices)
+{
+    c->diagonal += slices * NC_LANES;
+    if (c->precision == NC_BYTE)
+        c->gain += slices * NC_LANES;
+}
+
+NC_INLINE void run_lines(cursor *c, int32_t steps, pass kind, const doubles *in, doubles *out,
+                         doubles first[PARTS], doubles second[PARTS])
+{
+    if (kind == BACKWARD)
+        skip(c, steps, -1);
+    if (kind == FORWARD)
+        scatter_lines(*c, steps, out, first);
+    else
+        gather_lines(*c, steps, kind == PRODUCT, in, out, first, second);
+    if (kind != BACKWARD)
+        skip(c, steps, 1);
+}
+
 /* One pass over the slices. All but the arrays are constants here, so each case is its own loop. */
 NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, nc_precision precision,
                           pass kind, int width, const double *in, double *out, double *first_sums,
                           double *second_sums)
 {
-    const int64_t count = slices->count;
-    const int32_t *steps = slices->steps;
-    const double *diagonal = slices->diagonal;
-    const float *gain = slices->gain;
-    slice s = {wide_index, precision, slices->index, slices->value,
-               .entries = kind == BACKWARD ? slices->total_steps * NC_LANES : 0};
+    const int64_t way = kind == BACKWARD ? -1 : 1;
+    const int32_t *steps = slices->steps, *const past = steps + (way < 0 ? 0 : slices->count);
+    cursor c = {wide_index,    precision,        slices->index,
+                slices->value, slices->diagonal, slices->gain};
+    if (way < 0) {
+        c.index += (slices->total_steps + slices->count) * index_bytes(c);
+        c.value += slices->total_steps * value_bytes(c);
+        steps += slices->count;
+        next_lines(&c, slices->count);
+    }
     doubles first[PARTS] = {{0}}, second[PARTS] = {{0}};
-    for (int64_t turn = 0; turn < count; turn++) {
-        const int64_t t = kind == BACKWARD ? count - 1 - turn : turn;
-        s.steps = steps[t];
-        s.diagonal = diagonal + t * NC_LANES;
-        s.gain = precision == NC_BYTE ? gain + t * NC_LANES : NULL;
-        s.entries -= kind == BACKWARD ? room_of(s) : 0;
-        s.pivots = s.entries + t * NC_LANES;
-        if (kind == FORWARD && width == 1)
-            scatter_slice(s, out, first);
+    while (steps != past) {
+        if (way < 0)
+            next_lines(&c, -1);
+        const int32_t count = way < 0 ? *--steps : *steps++;
+        if (way > 0)
+            prefetch(c.diagonal, AHEAD / 2 * (int64_t)sizeof(double[NC_LANES]));
+        if (precision == NC_BYTE)
+            prefetch(c.gain, way * AHEAD / 2 * (int64_t)sizeof(float[NC_LANES]));
+        if (width > 1)
+            run_lines(&c, count, kind, (const doubles *)in, (doubles *)out, first, second);
         else if (kind == FORWARD)
-            scatter_lines(s, (doubles *)out, first);
-        else if (width == 1)
-            gather_slice(s, kind == PRODUCT, in, out, first, second);
+            scatter_slice(&c, count, out, first);
+        else if (kind == BACKWARD)
+            gather_slice(&c, count, out);
         else
-            gather_lines(s, kind == PRODUCT, (const doubles *)in, (doubles *)out, first, second);
-        s.entries += kind == BACKWARD ? 0 : room_of(s);
+            multiply_slice(&c, count, in, out, first, second);
+        if (way > 0)
+            next_lines(&c, 1);
     }
     if (kind != BACKWARD)
         add_sums(first, width, first_sums);
@@ -59,6 +85,8 @@ NC_INLINE void sweep_at(const nc_slices *s, nc_precision precision, pass kind, i
 NC_INLINE void sweep(const nc_slices *s, pass kind, int width, const double *in, double *out,
                      double *first_sums, double *second_sums)
 {
+    if (s->count == 0)
+        return;
     if (s->precision == NC_BYTE && kind != PRODUCT)
         sweep_at(s, NC_BYTE, kind, width, in, out, first_sums, second_sums);
     else if (s->precision == NC_FLOAT)
@@ -129,8 +157,17 @@ static void forward(const nc_factor *factor, int width, double *y, double *work,
         forward_at(factor, NC_LANES, y, work, rz);
 }
 
+/* A vector that fits in the cache gets there much faster in order than as a sweep asks for it. */
+NC_INLINE void warm(const double *vector, int64_t length)
+{
+    for (int64_t k = 0; k < length && length <= 2 * (int64_t)UINT16_MAX; k += NC_LANES)
+        (void)*(const volatile double *)(vector + k);
+}
+
 NC_INLINE void backward_at(const nc_factor *factor, int width, double *y, double *work)
 {
+    if (factor->columns.count > 0)
+        warm(y, (int64_t)factor->size * width);
     for (int32_t k = factor->panel_count - 1; k >= 0; k--)
         backward_panel(&factor->panels[k], width, y, work);
     sweep(&factor->columns, BACKWARD, width, y, y, NULL, NULL);

@@ -12,6 +12,7 @@ typedef struct nc_sums {
     double rr[NC_LANES];     /* |r|^2 */
     double scaled[NC_LANES]; /* |diag(A)^-1 r|^2 */
     double rz[NC_LANES];     /* r^T M^-1 r */
+    double dx[NC_LANES];     /* |diag(A) x|^2, where r is a true residual */
 } nc_sums;
 
 /* Sums over one summand. */

@@ -14,75 +14,99 @@ typedef double doubles __attribute__((vector_size(NC_VECTOR_BYTES), may_alias));
 typedef uint64_t words __attribute__((vector_size(NC_VECTOR_BYTES)));
 typedef float floats __attribute__((vector_size(NC_VECTOR_BYTES / 2), may_alias));
 
-/* A place in the slices. The two widths are constants wherever it is used. */
-typedef struct slice {
+enum { AHEAD = 64 }; /* steps or slices, for prefetching */
+
+/* A place in the slices: a step's NC_LANES indices and values, and its slice's lines. The first two
+ * members are constants wherever it is used. */
+typedef struct cursor {
     bool wide_index;
     nc_precision precision;
-    const void *index, *value;
+    const char *index, *value;
     const double *diagonal;
     const float *gain;
-    int64_t pivots, entries; /* where its indices and its values begin */
-    int32_t steps;
-} slice;
+} cursor;
 
-NC_INLINE int64_t pivot_at(slice s, int lane)
+NC_INLINE int64_t index_bytes(cursor c)
 {
-    return s.wide_index ? ((const int32_t *)s.index)[s.pivots + lane]
-                        : ((const uint16_t *)s.index)[s.pivots + lane];
+    return NC_LANES * (int64_t)(c.wide_index ? sizeof(int32_t) : sizeof(uint16_t));
 }
 
-NC_INLINE int64_t index_at(slice s, int64_t k)
+NC_INLINE int64_t value_bytes(cursor c)
 {
-    s.pivots += NC_LANES + k;
-    return pivot_at(s, 0);
+    return NC_LANES * (int64_t)c.precision;
 }
 
-NC_INLINE double value_at(slice s, int64_t k)
+/* The address is formed as an integer, since it may lie outside the array. */
+NC_INLINE void prefetch(const void *array, int64_t bytes)
 {
-    if (s.precision == NC_BYTE)
-        return ((const uint8_t *)s.value)[s.entries + k];
-    return s.precision == NC_DOUBLE ? ((const double *)s.value)[s.entries + k]
-                                    : ((const float *)s.value)[s.entries + k];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((void *)((uintptr_t)array + (uintptr_t)bytes));
 }
 
-NC_INLINE doubles widen(const float *narrow)
+/* Move one step forwards (1) or backwards (-1). */
+NC_INLINE void step(cursor *c, int64_t way)
 {
-    const floats loaded = *(const floats *)narrow;
+    c->index += way * index_bytes(*c);
+    c->value += way * value_bytes(*c);
+    prefetch(c->index, way * AHEAD * index_bytes(*c));
+    prefetch(c->value, way * AHEAD * value_bytes(*c));
+}
+
+/* Short indices are loaded in pairs, which halves the loads and the registers that a step needs. */
+NC_INLINE int64_t index_at(cursor c, int lane)
+{
+    if (c.wide_index)
+        return ((const int32_t *)c.index)[lane];
+    uint32_t pair;
+    memcpy(&pair, (const uint16_t *)c.index + (lane & ~1), sizeof pair);
+    return lane & 1 ? pair >> 16 : pair & UINT16_MAX;
+}
+
+NC_INLINE double value_at(cursor c, int lane)
+{
+    if (c.precision == NC_BYTE)
+        return ((const uint8_t *)c.value)[lane];
+    return c.precision == NC_DOUBLE ? ((const double *)c.value)[lane]
+                                    : ((const float *)c.value)[lane];
+}
+
+NC_INLINE doubles widen(const float *narrow, int h)
+{
+    const floats loaded = ((const floats *)narrow)[h];
     doubles wide = {0};
     for (int lane = 0; lane < SPAN; lane++)
         wide[lane] = loaded[lane];
     return wide;
 }
 
-/* The values of register h in the step that begins at entry k. */
-NC_INLINE doubles values_at(slice s, int64_t k, int64_t h)
+/* The step's values in register h. */
+NC_INLINE doubles values_at(cursor c, int h)
 {
-    if (s.precision == NC_DOUBLE)
-        return *(const doubles *)((const double *)s.value + s.entries + k + h * SPAN);
-    if (s.precision == NC_FLOAT)
-        return widen((const float *)s.value + s.entries + k + h * SPAN);
-    /* Each lane shifts its byte down from one word, into the last place of the double 2^52. */
+    if (c.precision == NC_DOUBLE)
+        return ((const doubles *)c.value)[h];
+    if (c.precision == NC_FLOAT)
+        return widen((const float *)c.value, h);
     uint64_t word;
-    memcpy(&word, (const uint8_t *)s.value + s.entries + k, sizeof word);
+    memcpy(&word, c.value, sizeof word);
     words shift = {0};
     for (int lane = 0; lane < SPAN; lane++)
         shift[lane] = 8 * (uint64_t)(h * SPAN + lane);
+    /* Each lane shifts its byte down from the word, into the last place of the double 2^52. */
     return (doubles)((((word + (words){0}) >> shift) & UINT8_MAX) | 0x4330000000000000U) - 0x1p52;
 }
 
-/* x at the indices from k on; the pivots are at k = -NC_LANES. */
-NC_INLINE doubles gather(slice s, int64_t k, const double *x)
+/* x at the step's indices in register h. Scalar loads beat the processors' own gathers. */
+NC_INLINE doubles gather(cursor c, int h, const double *x)
 {
+#define AT(lane) x[index_at(c, h * SPAN + (lane))]
 #if NC_VECTOR_BYTES == 64
-    return (doubles){x[index_at(s, k)],     x[index_at(s, k + 1)], x[index_at(s, k + 2)],
-                     x[index_at(s, k + 3)], x[index_at(s, k + 4)], x[index_at(s, k + 5)],
-                     x[index_at(s, k + 6)], x[index_at(s, k + 7)]};
+    return (doubles){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
 #elif NC_VECTOR_BYTES == 32
-    return (doubles){x[index_at(s, k)], x[index_at(s, k + 1)], x[index_at(s, k + 2)],
-                     x[index_at(s, k + 3)]};
+    return (doubles){AT(0), AT(1), AT(2), AT(3)};
 #else
-    return (doubles){x[index_at(s, k)], x[index_at(s, k + 1)]};
+    return (doubles){AT(0), AT(1)};
 #endif
+#undef AT
 }
 
 NC_INLINE double total(const doubles part[PARTS])
@@ -93,128 +117,153 @@ NC_INLINE double total(const doubles part[PARTS])
     return sum;
 }
 
-NC_INLINE double gain_of(slice s, int line)
-{
-    return s.precision == NC_BYTE ? s.gain[line] : 1;
-}
+/* ---- One right-hand side. Each function moves the cursor across the slice. ---- */
 
-enum { AHEAD = 512 }; /* entries */
-
-/* The address is formed as an integer, since it may lie past the arrays. */
-NC_INLINE void look_ahead(slice s, int64_t k)
-{
-    const int64_t index_size = s.wide_index ? sizeof(int32_t) : sizeof(uint16_t);
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    __builtin_prefetch((void *)((uintptr_t)s.index + (uintptr_t)((s.pivots + k) * index_size)));
-    __builtin_prefetch((void *)((uintptr_t)s.value + (uintptr_t)((s.entries + k) * s.precision)));
-    // NOLINTEND(performance-no-int-to-ptr)
-}
-
-NC_INLINE int64_t room_of(slice s)
-{
-    return (int64_t)abs(s.steps) * NC_LANES;
-}
-
-/* One right-hand side: y += column * y[pivot], and y[pivot] *= diagonal. */
-NC_INLINE void scatter_slice(slice s, double *y, doubles energy[PARTS])
+/* y += column * y[pivot], and y[pivot] *= diagonal. */
+NC_INLINE void scatter_slice(cursor *c, int32_t steps, double *y, doubles energy[PARTS])
 {
     doubles source[PARTS];
-    for (int h = 0, k = 0; h < PARTS; h++, k += SPAN) {
-        source[h] = gather(s, k - NC_LANES, y);
-        const doubles scaled = source[h] * *(const doubles *)(s.diagonal + k);
+    for (int h = 0; h < PARTS; h++) {
+        source[h] = gather(*c, h, y);
+        const doubles scaled = source[h] * ((const doubles *)c->diagonal)[h];
         energy[h] += scaled * source[h];
         for (int lane = 0; lane < SPAN; lane++)
-            y[pivot_at(s, k + lane)] = scaled[lane];
-        if (s.precision == NC_BYTE)
-            source[h] *= widen(s.gain + k);
+            y[index_at(*c, h * SPAN + lane)] = scaled[lane];
+        if (c->precision == NC_BYTE)
+            source[h] *= widen(c->gain, h);
     }
-    if (s.steps < 0) {
+    c->index += index_bytes(*c);
+    if (__builtin_expect(steps < 0, 0)) {
         const double lone = source[0][0];
         for (int h = 0; h < PARTS; h++)
             source[h] = lone + (doubles){0};
     }
-    for (int64_t k = 0, room = room_of(s); k < room; k += NC_LANES) {
-        look_ahead(s, k + AHEAD);
-        for (int64_t h = 0; h < PARTS; h++) {
-            const doubles update = values_at(s, k, h) * source[h];
+    for (int32_t left = abs(steps); left > 0; left--, step(c, 1))
+        for (int h = 0; h < PARTS; h++) {
+            const doubles update = values_at(*c, h) * source[h];
             for (int lane = 0; lane < SPAN; lane++)
-                y[index_at(s, k + h * SPAN + lane)] += update[lane];
+                y[index_at(*c, h * SPAN + lane)] += update[lane];
         }
-    }
 }
 
-/* One right-hand side: out[pivot] = in[pivot] + line . in. For a `product`, in[pivot] is first
- * multiplied by the diagonal, and the two dot products are kept. */
-NC_INLINE void gather_slice(slice s, bool product, const double *in, double *out,
-                            doubles pap[PARTS], doubles pdp[PARTS])
+/* sum = line . x for each line. */
+NC_INLINE void dot_lines(cursor *c, int32_t steps, int64_t way, const double *x, doubles sum[PARTS])
 {
-    doubles sum[PARTS] = {{0}};
-    for (int64_t done = 0, room = room_of(s); done < room; done += NC_LANES) {
-        const int64_t k = product ? done : room - NC_LANES - done; /* a sweep reads backwards */
-        look_ahead(s, product ? k + AHEAD : k - AHEAD);
-        for (int64_t h = 0; h < PARTS; h++)
-            sum[h] += values_at(s, k, h) * gather(s, k + h * SPAN, in);
+    for (int h = 0; h < PARTS; h++)
+        sum[h] = (doubles){0};
+    for (int32_t left = abs(steps); left > 0; left--) {
+        if (way < 0)
+            step(c, way);
+        for (int h = 0; h < PARTS; h++)
+            sum[h] += values_at(*c, h) * gather(*c, h, x);
+        if (way > 0)
+            step(c, way);
     }
-    if (s.steps < 0) {
+    if (__builtin_expect(steps < 0, 0)) {
         const double lone = total(sum);
         for (int h = 0; h < PARTS; h++)
             sum[h] = (doubles){h == 0 ? lone : 0};
     }
-    for (int h = 0, k = 0; h < PARTS; h++, k += SPAN) {
-        const doubles own = gather(s, k - NC_LANES, in);
-        doubles scaled = own;
-        if (product)
-            scaled *= *(const doubles *)(s.diagonal + k);
-        if (s.precision == NC_BYTE)
-            sum[h] *= widen(s.gain + k);
-        sum[h] += scaled;
-        if (product) {
-            pap[h] += own * sum[h];
-            pdp[h] += own * scaled;
-        }
-        for (int lane = 0; lane < SPAN; lane++)
-            out[pivot_at(s, k + lane)] = sum[h][lane];
-    }
 }
 
-/* With NC_LANES right-hand sides the lanes go to those, and a slice's lines run in turn. */
-NC_INLINE void scatter_lines(slice s, doubles *y, doubles energy[PARTS])
+/* y[pivot] += column . y, from the slice's end to its start. */
+NC_INLINE void gather_slice(cursor *c, int32_t steps, double *y)
 {
-    const int lines = s.steps < 0 ? 1 : NC_LANES;
-    for (int line = 0; line < lines; line++) {
-        doubles *pivot = y + pivot_at(s, line) * PARTS, source[PARTS];
-        for (int h = 0; h < PARTS; h++) {
-            source[h] = pivot[h];
-            pivot[h] = source[h] * s.diagonal[line];
-            energy[h] += pivot[h] * source[h];
-            source[h] *= gain_of(s, line);
-        }
-        for (int64_t k = line, room = room_of(s); k < room; k += lines)
-            for (int h = 0; h < PARTS; h++)
-                y[index_at(s, k) * PARTS + h] += value_at(s, k) * source[h];
+    doubles sum[PARTS];
+    dot_lines(c, steps, -1, y, sum);
+    c->index -= index_bytes(*c);
+    for (int h = 0; h < PARTS; h++) {
+        if (c->precision == NC_BYTE)
+            sum[h] *= widen(c->gain, h);
+        for (int lane = 0; lane < SPAN; lane++)
+            y[index_at(*c, h * SPAN + lane)] += sum[h][lane];
     }
 }
 
-NC_INLINE void gather_lines(slice s, bool product, const doubles *in, doubles *out,
+/* q[pivot] = diagonal * p[pivot] + row . p, with the two dot products. */
+NC_INLINE void multiply_slice(cursor *c, int32_t steps, const double *p, double *q,
+                              doubles pap[PARTS], doubles pdp[PARTS])
+{
+    const cursor pivots = *c;
+    doubles sum[PARTS];
+    c->index += index_bytes(*c);
+    dot_lines(c, steps, 1, p, sum);
+    for (int h = 0; h < PARTS; h++) {
+        const doubles own = gather(pivots, h, p), scaled = own * ((const doubles *)c->diagonal)[h];
+        sum[h] += scaled;
+        pap[h] += own * sum[h];
+        pdp[h] += own * scaled;
+        for (int lane = 0; lane < SPAN; lane++)
+            q[index_at(pivots, h * SPAN + lane)] = sum[h][lane];
+    }
+}
+
+/* ---- NC_LANES right-hand sides, which take the lanes. The cursor stands at the slice's start.
+ * ---- */
+
+NC_INLINE void skip(cursor *c, int32_t steps, int64_t way)
+{
+    c->index += way * (abs(steps) + 1) * index_bytes(*c);
+    c->value += way * abs(steps) * value_bytes(*c);
+}
+
+NC_INLINE double gain_of(cursor c, int line)
+{
+    return c.precision == NC_BYTE ? c.gain[line] : 1;
+}
+
+/* The lanes of a lone line all belong to line 0. */
+NC_INLINE int line_of(int32_t steps, int lane)
+{
+    return steps < 0 ? 0 : lane;
+}
+
+NC_INLINE void scatter_lines(cursor c, int32_t steps, doubles *y, doubles energy[PARTS])
+{
+    doubles source[NC_LANES][PARTS];
+    for (int line = 0; line < NC_LANES; line++)
+        for (int h = 0; h < PARTS; h++) {
+            doubles *pivot = &y[index_at(c, line) * PARTS + h];
+            const doubles found = *pivot;
+            energy[h] += (*pivot = found * c.diagonal[line]) * found;
+            source[line][h] = found * gain_of(c, line);
+            if (line_of(steps, line) != line)
+                source[line][h] = source[0][h];
+        }
+    c.index += index_bytes(c);
+    for (int32_t left = abs(steps); left > 0; left--, step(&c, 1))
+        for (int lane = 0; lane < NC_LANES; lane++)
+            for (int h = 0; h < PARTS; h++)
+                y[index_at(c, lane) * PARTS + h] += value_at(c, lane) * source[lane][h];
+}
+
+/* As gather_slice, or with a `product` as multiply_slice. */
+NC_INLINE void gather_lines(cursor c, int32_t steps, bool product, const doubles *in, doubles *out,
                             doubles pap[PARTS], doubles pdp[PARTS])
 {
-    const int lines = s.steps < 0 ? 1 : NC_LANES;
-    for (int line = 0; line < lines; line++) {
-        doubles sum[PARTS] = {{0}};
-        for (int64_t k = line, room = room_of(s); k < room; k += lines)
+    const cursor pivots = c;
+    doubles sum[NC_LANES][PARTS] = {{{0}}};
+    c.index += index_bytes(c);
+    for (int32_t left = abs(steps); left > 0; left--, step(&c, 1))
+        for (int lane = 0; lane < NC_LANES; lane++)
             for (int h = 0; h < PARTS; h++)
-                sum[h] += value_at(s, k) * in[index_at(s, k) * PARTS + h];
+                sum[lane][h] += value_at(c, lane) * in[index_at(c, lane) * PARTS + h];
+    for (int lane = 1; steps < 0 && lane < NC_LANES; lane++)
         for (int h = 0; h < PARTS; h++) {
-            const doubles own = in[pivot_at(s, line) * PARTS + h];
-            const doubles scaled = own * (product ? s.diagonal[line] : 1);
-            sum[h] = sum[h] * gain_of(s, line) + scaled;
+            sum[0][h] += sum[lane][h];
+            sum[lane][h] = (doubles){0};
+        }
+    for (int line = 0; line < NC_LANES; line++)
+        for (int h = 0; h < PARTS; h++) {
+            const doubles own = in[index_at(pivots, line) * PARTS + h];
+            const doubles scaled = own * (product ? c.diagonal[line] : 1);
+            const doubles result = sum[line][h] * gain_of(c, line) + scaled;
             if (product) {
-                pap[h] += own * sum[h];
+                pap[h] += own * result;
                 pdp[h] += own * scaled;
             }
-            out[pivot_at(s, line) * PARTS + h] = sum[h];
+            out[index_at(pivots, line) * PARTS + h] = result;
         }
-    }
 }
 
 #endif

@@ -111,6 +111,14 @@ static void update_residual(const nc_cg *cg, const nc_vectors *const children[2]
         v->b_sums = v->sums;
     if (product)
         advance(cg, v, cg->round == NC_ITERATE ? cg->alpha : ONES, v->q, &v->sums);
+    for (int c = 0; product && cg->round != NC_ITERATE && c < v->width; c++) {
+        double sum = 0;
+        for (int64_t i = 0; i < v->summand->own; i++) {
+            const double dx = v->x[i * v->width + c] / v->summand->inverse_diagonal[i];
+            sum += dx * dx;
+        }
+        v->sums.dx[c] = sum;
+    }
 }
 
 void nc_forward_step(const nc_cg *cg, const nc_vectors *const children[2], nc_vectors *v)

@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 
 /* Lines are sorted by length within windows, which keeps neighbours in the cache together. */
-enum { ROW_WINDOW = 256, COLUMN_WINDOW = 8192, LENGTH_CLASSES = 128 };
+enum { ROW_WINDOW = 256, COLUMN_WINDOW = 65536, LENGTH_CLASSES = 128 };
 
 /* What a slice costs beside its steps, in steps. */
 enum { SLICE_COST = 2 };
@@ -122,7 +122,7 @@ NC_INLINE void put_value(void *value, nc_precision precision, int64_t at, double
     else if (precision == NC_FLOAT)
         ((float *)value)[at] = (float)v;
     else
-        ((uint8_t *)value)[at] = (uint8_t)v;
+        ((uint8_t *)value)[at] = (uint8_t)((float)v + 0.5F); // NOLINT: v is never negative
 }
 
 NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wide_index,
@@ -186,6 +186,15 @@ static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena
                           .wide_index = job.size + NC_LANES > UINT16_MAX,
                           .precision = precision};
     cut_slices(&job, slices, steps);
+    if (job.pivot && getenv("DBG")) {
+        int lone = 0, mw = 0;
+        for (int s = 0; s < slices->count; s++)
+            lone += steps[s] < 0;
+        for (int k = 0; k < n; k++)
+            mw = NC_MAX(mw, job.wave[k]);
+        printf("DBG %d %ld %d %d %ld %ld\n", n, slices->count, lone, mw, slices->entries,
+               slices->total_steps * 8);
+    } // DBG
     const int64_t lanes = slices->count * NC_LANES, room = slices->total_steps * NC_LANES;
     slices->steps = NC_COPY(arena, int32_t, slices->count, steps, slices->count);
     slices->diagonal = NC_NEW(arena, double, lanes);

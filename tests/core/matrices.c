@@ -236,7 +236,7 @@ static long double row_times(matrix a, int32_t i, const double *x)
     return sum;
 }
 
-double *times(matrix a, const double *x)
+double *product_of(matrix a, const double *x)
 {
     double *y = NEW(double, a.n);
     for (int32_t i = 0; i < a.n; i++)

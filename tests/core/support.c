@@ -128,7 +128,7 @@ double *solution(nestchol_solver *solver, matrix a, const double *b)
 
 int64_t iterations_on(nestchol_solver *solver, matrix a)
 {
-    solution(solver, a, times(a, random_vector(a.n, 4)));
+    solution(solver, a, product_of(a, random_vector(a.n, 4)));
     return nestchol_get_report(solver)->iterations;
 }
 

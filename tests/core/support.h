@@ -106,7 +106,7 @@ matrix renumbered(matrix a, int32_t n, const int32_t *place);
 
 double *constant(int64_t n, double value);
 double *random_vector(int64_t n, uint64_t seed); /* uniform in [-1, 1) */
-double *times(matrix a, const double *x);
+double *product_of(matrix a, const double *x);
 double *dense(matrix a);
 double dot(int64_t n, const double *x, const double *y);
 

@@ -12,7 +12,7 @@ static nestchol_report assert_finds_ones(const char *options, matrix a, double b
 {
     const double *ones = constant(a.n, 1);
     nestchol_solver *solver = factored(a, "%s", options);
-    assert_at_most(error_of(a.n, solution(solver, a, times(a, ones)), ones), bound);
+    assert_at_most(error_of(a.n, solution(solver, a, product_of(a, ones)), ones), bound);
     return finish(solver);
 }
 
@@ -161,7 +161,7 @@ static void trivial_systems_take_no_iteration(void **state)
     const nestchol_report *report = nestchol_get_report(solver);
     double *x = solution(solver, a, zero);
     assert_true(error_of(a.n, x, zero) == 0 && report->iterations == 0);
-    assert_ok(nestchol_solve(solver, 1, times(a, truth), truth, 0, x));
+    assert_ok(nestchol_solve(solver, 1, product_of(a, truth), truth, 0, x));
     assert_true(error_of(a.n, x, truth) == 0 && report->iterations == 0);
     assert_ok(nestchol_solve(solver, 1, zero, truth, 0, x));
     assert_true(error_of(a.n, x, zero) == 0 && report->iterations == 0);
@@ -184,7 +184,7 @@ static int64_t iterations_in_units(const char *options, matrix a, double factor,
 {
     const matrix given = scaled(a, factor, d);
     const double *truth = random_vector(a.n, 1);
-    double *b = times(a, truth);
+    double *b = product_of(a, truth);
     for (int32_t i = 0; i < a.n; i++)
         b[i] *= factor * d[i];
     nestchol_solver *solver = factored(given, "%s", options);

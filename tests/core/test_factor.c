@@ -10,7 +10,7 @@ static void assert_inverts(nestchol_solver *solver, matrix a, double bound)
 {
     const double *x = random_vector(a.n, 1);
     double *z = NEW(double, a.n);
-    assert_ok(nestchol_apply(solver, 1, times(a, x), z));
+    assert_ok(nestchol_apply(solver, 1, product_of(a, x), z));
     assert_at_most(error_of(a.n, z, x), bound);
 }
 

@@ -147,7 +147,7 @@ static void the_estimate_is_exact_on_m_matrices(void **state)
     for (int kappa = 3; kappa <= 5; kappa++) {
         assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(a), kappa, 1.00001);
         nc_rows graph = rows_of(a);
-        graph.diagonal = times(a, constant(a.n, 1));
+        graph.diagonal = product_of(a, constant(a.n, 1));
         for (int32_t i = 0; i < a.n; i++)
             graph.diagonal[i] = fmax(graph.diagonal[i], 0);
         assert_bounds_inverse(&nc_sample_rule_portable, graph, kappa, 1.00001);

@@ -85,7 +85,7 @@ static void sweep(const char *options, story s)
     s.b = NEW(double, VECTORS *s.a.n);
     s.x = NEW(double, VECTORS *s.a.n);
     for (int c = 0; c < VECTORS; c++)
-        memcpy(s.b + c * s.a.n, times(s.a, random_vector(s.a.n, c)), s.a.n * sizeof *s.b);
+        memcpy(s.b + c * s.a.n, product_of(s.a, random_vector(s.a.n, c)), s.a.n * sizeof *s.b);
     nestchol_destroy(factored(s.a, "%s", options)); /* libraries set themselves up on first use */
     const double before = bytes_in_use();
     s.solver = solver_with("%s", options);

@@ -3,7 +3,7 @@
 
 static void assert_tells_range_apart(const char *options, matrix a, const double *null_vector)
 {
-    double *b = times(a, random_vector(a.n, 1)), *x = NEW(double, a.n);
+    double *b = product_of(a, random_vector(a.n, 1)), *x = NEW(double, a.n);
     nestchol_solver *solver = factored(a, "%s", options);
     solution(solver, a, b);
     assert_at_most(nestchol_get_report(solver)->iterations, 200);
@@ -78,7 +78,7 @@ static void one_inconsistent_vector_spoils_no_other(void **state)
     double *b = constant(VECTORS * a.n, 1), *x = NEW(double, VECTORS *a.n);
     for (int c = 0; c < VECTORS; c++)
         if (c != BAD)
-            memcpy(b + c * a.n, times(a, random_vector(a.n, c)), a.n * sizeof *b);
+            memcpy(b + c * a.n, product_of(a, random_vector(a.n, c)), a.n * sizeof *b);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
     assert_status(nestchol_solve(solver, VECTORS, b, NULL, 0, x), NESTCHOL_INCONSISTENT, "range");
     for (int c = 0; c < VECTORS; c++)

@@ -30,13 +30,13 @@ static double energy_distance(matrix a, const double *x, const double *y)
     double *e = NEW(double, a.n);
     for (int32_t i = 0; i < a.n; i++)
         e[i] = x[i] - y[i];
-    return sqrt(dot(a.n, e, times(a, e)));
+    return sqrt(dot(a.n, e, product_of(a, e)));
 }
 
 static void the_energy_rule_reduces_the_starting_error(void **state)
 {
     const matrix a = grid(30, 1, 1);
-    const double *truth = random_vector(a.n, 1), *b = times(a, truth);
+    const double *truth = random_vector(a.n, 1), *b = product_of(a, truth);
     const double *guesses[] = {constant(a.n, 0), random_vector(a.n, 2)};
     double *x = NEW(double, a.n);
     nestchol_solver *solver = factored(a, "%s stop=energy", (char *)*state);
