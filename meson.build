@@ -31,7 +31,8 @@ library_deps = [
 starpu_libdir = starpu.get_variable('libdir')
 starpu_rpath = starpu.get_variable('prefix') == '/usr' ? '' : starpu_libdir + '/'
 starpu_path_flags = starpu_rpath == '' ? [] : ['-L' + starpu_libdir, '-Wl,-rpath,' + starpu_rpath]
-add_project_link_arguments(starpu_path_flags, language: 'c')
+# Binding symbols at load time keeps that work out of the first solve.
+add_project_link_arguments('-Wl,-z,now', starpu_path_flags, language: 'c')
 
 # Each folder adds its files to library_sources, or its own libraries to library_parts.
 library_sources = []

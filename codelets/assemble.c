@@ -6,7 +6,9 @@ static nestchol_status run(const nc_call *call)
     const nc_factoring *job = call->argument;
     const nc_contribution children[2] = {{call->data[2], call->data[3]},
                                          {call->data[4], call->data[5]}};
-    return nc_assemble(call->data[0], children, job->recipe.rule, call->scratch, call->data[1]);
+    nc_block *front = call->data[1];
+    front->arena.worker = call->worker;
+    return nc_assemble(call->data[0], children, job->recipe.rule, call->scratch, front);
 }
 
 static nc_codelet codelet = NC_CODELET("assemble", run);

@@ -8,6 +8,7 @@ static nestchol_status factor_node(const nc_call *call, nc_factor *factor)
     const nc_node *node = &job->tree->node[call->index];
     const nc_summand *summand = call->data[0];
     nc_block *front = nc_is_leaf(node) ? NULL : call->data[1], *schur = call->data[3];
+    schur->arena.worker = call->worker;
     nc_arena *arena = nc_store_arena(job->store, call->scratch);
     if (job->recipe.rule == NC_DIAGONAL)
         return nc_factor_start(summand, NC_DIAGONAL, arena, factor);

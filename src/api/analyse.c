@@ -7,7 +7,7 @@
 #include "sparse/import.h"
 
 /* So few cannot exhaust the memory, and asking how much is free would cost more than they do. */
-enum { FEW_ENTRIES = 50000 };
+enum { FEW_ENTRIES = 250000 };
 
 /* A power of two, so that scaling rounds nothing. It brings the largest coupling near 1. */
 static double multiplier_for(const nc_survey *survey)
@@ -195,6 +195,7 @@ void nc_forget_matrix(nestchol_solver *solver)
     solver->analysed = solver->factored = false;
     nc_forest_clear(&solver->forest);
     nc_team_forget(solver->team, NC_ANALYSING);
+    nc_ledger_trim(&solver->ledger);
     solver->ledger.peak = solver->ledger.held;
     solver->report =
         (nestchol_report){.method = "", .reason = "", .scheduler = "none", .mapping = ""};
@@ -206,7 +207,8 @@ nestchol_status nestchol_analyse(nestchol_solver *solver, const nestchol_matrix 
     nc_forget_matrix(solver);
     int64_t entries;
     NC_TRY(nc_note(solver, nc_check_description(a, &entries)));
-    solver->direct = nc_runs_directly(solver, (a->storage ? 2 : 1) * entries + a->n);
+    solver->direct =
+        nc_runs_directly(solver, a->n, a->storage ? 2 * entries - NC_MIN(entries, a->n) : entries);
     solver->room = entries < FEW_ENTRIES ? 0 : nc_free_memory();
     NC_TRY(nc_begin_call(solver, NC_ANALYSING));
     const int block_size = (int)nc_option_or(&solver->options, NC_OPTION_BLOCK_SIZE, 0);

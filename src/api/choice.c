@@ -21,7 +21,7 @@ static const double LEAST_DROP_TOL = 2e-4;
 static const double LEAST_PATIENCE = 40, MOST_PATIENCE = 1000;
 
 /* The diagonal is enough if it gains three digits in PROBE_STEPS iterations. */
-enum { PROBE_STEPS = 40, PROBE_GLANCE = 8 };
+enum { PROBE_STEPS = 56, PROBE_GLANCE = 8 };
 
 static nc_problem problem_of(const nestchol_solver *solver, const nc_input *input)
 {
@@ -92,6 +92,8 @@ static nestchol_status try_exact(nestchol_solver *solver, nc_input *input, doubl
         nc_count_exact(&solver->forest, &plan->exact_flops, &bytes);
         NC_TRY(nc_reduce(solver->forest.peers, NC_SUM, &plan->exact_flops, 1));
     }
+    if (solver->ledger.limit > 0 && bytes > (double)(solver->ledger.limit - solver->ledger.held))
+        nc_ledger_trim(&solver->ledger);
     const double room =
         solver->ledger.limit > 0 ? (double)(solver->ledger.limit - solver->ledger.held) : INFINITY;
     double too_many = bytes > room ? bytes : 0;
@@ -166,8 +168,9 @@ static nestchol_status choose_automatically(nestchol_solver *solver, nc_input *i
         NC_TRY(try_exact(solver, input, INFINITY, &done));
         return done ? NESTCHOL_OK : follow(solver, input, NC_DROP);
     }
-    /* Rows that sum to zero mean small eigenvalues, unless the graph is an expander. */
-    if (input->model.balanced < 0.25 || input->model.tangled)
+    /* Rows that sum to zero mean small eigenvalues, unless the graph is an expander. So do rows
+     * that are nearly parallel. */
+    if ((input->model.balanced < 0.25 && input->model.bound < 0.03) || input->model.tangled)
         NC_TRY(probe_diagonal(solver, input, &done));
     if (!done)
         return choose_factor(solver, input);

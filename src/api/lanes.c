@@ -76,6 +76,7 @@ static nestchol_status set_up(nestchol_solver *solver, const nc_lane *lanes, int
     cg->width = count == 1 ? 1 : NC_LANES;
     cg->kernels = nc_kernels_for(solver->plan.recipe.isa);
     cg->coarse = solver->forest.coarse.modes ? &solver->forest.coarse : NULL;
+    cg->exact = solver->plan.recipe.rule == NC_EXACT && !solver->stale;
     cg->matrix_multiplier = solver->multiplier;
     for (int c = 0; c < cg->width; c++)
         cg->lane[c].multiplier = 1;

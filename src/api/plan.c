@@ -19,15 +19,28 @@ const char *nc_method_name(nc_rule rule)
     return rule == NC_SAMPLE ? "sample" : rule == NC_EXACT ? "exact" : "drop";
 }
 
+static double work_of(double n, double nnz)
+{
+    return nnz + 8 * n;
+}
+
+bool nc_is_one_leaf(double n, double nnz)
+{
+    return work_of(n, nnz) < 2 * LEAF_WORK;
+}
+
 /* A multiple of the workers, and beyond two workers several each, for balance. */
 static double automatic_leaves(const nc_problem *problem, nc_rule rule)
 {
     const double workers = problem->workers, ranks = problem->peers ? problem->peers->count : 1;
-    const double work = (problem->nnz + 8 * problem->n) / ranks;
-    const double each = rule == NC_EXACT || workers <= 2 ? TUNE("EACH", 2) : 4;
-    double leaves = workers == 1 ? 1 : fmin(each * workers, floor(work / TUNE("LW", LEAF_WORK)));
-    if (rule != NC_EXACT)
-        leaves = fmax(leaves, ceil(problem->n / ranks / TUNE("LS", LEAF_UNKNOWNS)));
+    const double work = work_of(problem->n, problem->nnz) / ranks;
+    const double each = rule == NC_EXACT || workers <= 2 ? 2 : 4;
+    double leaves = workers == 1
+                        ? 1
+                        : fmin(each * workers,
+                               floor(work / (rule == NC_DIAGONAL ? 4 : 1) / LEAF_WORK));
+    if (rule != NC_EXACT && (rule != NC_DIAGONAL || leaves > 1))
+        leaves = fmax(leaves, ceil(problem->n / ranks / LEAF_UNKNOWNS));
     if (leaves > workers)
         leaves = workers * ceil(leaves / workers);
     return problem->tangled ? 1 : fmax(1, fmin(leaves, 16384));
@@ -54,7 +67,7 @@ void nc_make_plan(const nc_problem *problem, nc_rule rule, nc_plan *plan)
     const bool sample = rule == NC_SAMPLE, thesis = nc_option_or(options, NC_OPTION_PRESET, 0) != 0;
     plan->recipe = (nc_factor_recipe){
         .rule = rule,
-        .kappa = nc_option_or(options, NC_OPTION_KAPPA, sample ? 3 : 5),
+        .kappa = nc_option_or(options, NC_OPTION_KAPPA, 5),
         .drop_tol = nc_option_or(options, NC_OPTION_DROP_TOL, sample ? 0.02 : 0.01),
         .isa = (nc_isa)fmin(nc_option_or(options, NC_OPTION_ISA, NC_AVX512), nc_best_isa())};
     const double split =
@@ -81,8 +94,8 @@ bool nc_refine_exact_plan(const nc_problem *problem, nc_plan *plan)
 {
     const double flops = plan->exact_flops / fmax(problem->nnz, 1);
     const bool clustered = plan->splitting.clustered;
-    if (flops > TUNE("FT", FLOPS_FOR_TOP) && !problem->tangled)
-        set_dissection(problem, flops > TUNE("FF", FLOPS_FOR_FULL) ? NC_FULL : NC_TOP, plan);
+    if (flops > FLOPS_FOR_TOP && !problem->tangled)
+        set_dissection(problem, flops > FLOPS_FOR_FULL ? NC_FULL : NC_TOP, plan);
     return clustered != plan->splitting.clustered && !problem->partition;
 }
 

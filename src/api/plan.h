@@ -27,6 +27,9 @@ typedef struct nc_problem {
     const nc_peers *peers;
 } nc_problem;
 
+/* Whether a matrix is too small to be worth splitting. */
+bool nc_is_one_leaf(double n, double nnz);
+
 /* Set the plan's recipe and splitting for a rule. The user's options win over the defaults. */
 void nc_make_plan(const nc_problem *problem, nc_rule rule, nc_plan *plan);
 

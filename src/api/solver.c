@@ -8,8 +8,6 @@
 #include "base/numbers.h"
 #include "runtime/life.h"
 
-enum { MOST_DIRECT_ENTRIES = 400000 };
-
 nestchol_status nestchol_create(nestchol_solver **solver)
 {
     if (!solver)
@@ -39,6 +37,7 @@ void nestchol_destroy(nestchol_solver *solver)
     nc_arena_free(&solver->partition.arena);
     nc_arena_free(&solver->near_null_space.arena);
     nc_arena_free(&solver->components_arena);
+    nc_ledger_trim(&solver->ledger);
     free(solver->json);
     nc_arena home = solver->home;
     nc_arena_free(&home);
@@ -80,9 +79,9 @@ static bool asks_for_runtime(const nc_options *options)
            nc_option_or(options, NC_OPTION_RECORD, 0) != 0 || nc_runtime_is_configured();
 }
 
-bool nc_runs_directly(const nestchol_solver *solver, int64_t entries)
+bool nc_runs_directly(const nestchol_solver *solver, int64_t n, int64_t entries)
 {
-    return entries <= MOST_DIRECT_ENTRIES && !solver->partition.data &&
+    return nc_is_one_leaf((double)n, (double)entries) && !solver->partition.data &&
            !asks_for_runtime(&solver->options);
 }
 
@@ -95,6 +94,7 @@ static nestchol_status begin(nestchol_solver *solver, bool direct, nc_phase phas
     solver->ledger.limit =
         (int64_t)nc_option_or(options, NC_OPTION_MEMORY_LIMIT, (double)solver->room);
     solver->ledger.refused = false;
+    solver->ledger.thrifty = phase != NC_READING;
     const nestchol_status status = nc_team_begin(solver->team, wishes, phase);
     solver->report.startup_seconds = nc_team_report(solver->team)->startup_seconds;
     return status;
@@ -110,6 +110,10 @@ nestchol_status nc_begin_call(nestchol_solver *solver, nc_phase phase)
 nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status)
 {
     status = nc_conclude(solver->forest.peers, status);
+    /* The set-up's temporary pages serve the next phase, and are returned after the first solve. */
+    solver->ledger.thrifty = false;
+    if (nc_team_phase(solver->team) == NC_SOLVING || status != NESTCHOL_OK)
+        nc_ledger_trim(&solver->ledger);
     nc_team_end(solver->team);
     const nc_team_facts *facts = nc_team_report(solver->team);
     nestchol_report *report = &solver->report;

@@ -54,7 +54,7 @@ nestchol_status nc_begin_call(nestchol_solver *solver, nc_phase phase);
 nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status);
 
 /* Whether a matrix is too small to be worth waking the workers for. */
-bool nc_runs_directly(const nestchol_solver *solver, int64_t entries);
+bool nc_runs_directly(const nestchol_solver *solver, int64_t n, int64_t entries);
 
 static inline nestchol_status nc_check_solver(const nestchol_solver *solver)
 {

@@ -3,14 +3,14 @@
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { LINE = 64, FIRST_CHUNK = 1 << 16, HUGE_PAGE = 1 << 21, LARGEST_STEP = 1 << 26 };
+enum { LINE = 64, FIRST_CHUNK = 1 << 16, LARGEST_STEP = 1 << 24 };
 
 struct nc_chunk {
     nc_chunk *next;
     size_t size;    /* with this header, which takes one line */
     size_t charged; /* the part that was ever handed out: the rest has no pages yet */
+    int worker;     /* that touched it first */
 };
 
 static atomic_llong countdown;
@@ -32,12 +32,46 @@ static size_t round_up(size_t bytes, size_t unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
+/* ---- The ledger ---- */
+
+static void lock(nc_ledger *ledger)
+{
+    while (atomic_exchange_explicit(&ledger->locked, true, memory_order_acquire)) {
+    }
+}
+
+static void unlock(nc_ledger *ledger)
+{
+    atomic_store_explicit(&ledger->locked, false, memory_order_release);
+}
+
+static void release(nc_ledger *ledger, nc_chunk *chunk)
+{
+    if (ledger)
+        atomic_fetch_sub(&ledger->held, (long long)chunk->charged);
+    free(chunk);
+}
+
+void nc_ledger_trim(nc_ledger *ledger)
+{
+    lock(ledger);
+    nc_chunk *chunk = ledger->idle;
+    ledger->idle = NULL;
+    unlock(ledger);
+    for (nc_chunk *next; chunk; chunk = next) {
+        next = chunk->next;
+        release(ledger, chunk);
+    }
+}
+
 /* Charge the ledger for the chunk's first `bytes` bytes. */
 static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
 {
     if (!ledger || bytes <= chunk->charged)
         return true;
     const long long more = (long long)(bytes - chunk->charged);
+    if (ledger->limit > 0 && ledger->held + more > ledger->limit)
+        nc_ledger_trim(ledger);
     const long long held = atomic_fetch_add(&ledger->held, more) + more;
     if (ledger->limit > 0 && held > ledger->limit) {
         atomic_fetch_sub(&ledger->held, more);
@@ -53,55 +87,80 @@ static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
     return true;
 }
 
-static void free_chunks(nc_arena *arena, nc_chunk **list)
+/* ---- Chunks ---- */
+
+/* Take the smallest chunk of a list that has room, and that this worker touched first. */
+static nc_chunk *take_fitting(nc_chunk **list, size_t bytes, int worker)
 {
+    nc_chunk **best = NULL;
+    for (; *list; list = &(*list)->next)
+        if ((*list)->size >= bytes && (*list)->worker == worker &&
+            (!best || (*list)->size < (*best)->size))
+            best = list;
+    nc_chunk *chunk = best ? *best : NULL;
+    if (chunk)
+        *best = chunk->next;
+    return chunk;
+}
+
+/* Only chunks of the usual sizes wait for another use. A larger one would mostly go to waste. */
+static void give_back(nc_arena *arena, nc_chunk **list)
+{
+    nc_ledger *ledger = arena->ledger;
     while (*list) {
         nc_chunk *chunk = *list;
         *list = chunk->next;
         arena->total -= chunk->size;
-        if (arena->ledger)
-            atomic_fetch_sub(&arena->ledger->held, (long long)chunk->charged);
-        free(chunk);
+        if (!ledger || !ledger->thrifty || chunk->size > LARGEST_STEP) {
+            release(ledger, chunk);
+            continue;
+        }
+        ASAN_POISON_MEMORY_REGION((char *)chunk + LINE, chunk->size - LINE);
+        lock(ledger);
+        chunk->next = ledger->idle;
+        ledger->idle = chunk;
+        unlock(ledger);
     }
 }
 
 /* Chunks grow with the arena, so that there are few of them. */
 static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
 {
-    const size_t step = arena->total < LARGEST_STEP / 4 ? 4 * arena->total : LARGEST_STEP;
-    size_t size = bytes > step ? bytes : step;
-    const bool huge = size >= HUGE_PAGE / 4;
-    size = round_up(size, huge ? HUGE_PAGE : FIRST_CHUNK);
-    nc_chunk *chunk = aligned_alloc(huge ? HUGE_PAGE : LINE, size);
-    if (!chunk)
-        return NULL;
-    if (huge)
-        madvise(chunk, size, MADV_HUGEPAGE); /* advice: refusing it costs only time */
-    *chunk = (nc_chunk){.size = size};
-    ASAN_POISON_MEMORY_REGION((char *)chunk + LINE, size - LINE);
-    arena->total += size;
+    nc_chunk *chunk = NULL;
+    if (arena->ledger) {
+        lock(arena->ledger);
+        chunk = take_fitting(&arena->ledger->idle, bytes, arena->worker);
+        unlock(arena->ledger);
+    }
+    if (!chunk) {
+        const size_t step = arena->total < LARGEST_STEP / 4 ? 4 * arena->total : LARGEST_STEP;
+        const size_t size = round_up(bytes > step ? bytes : step, FIRST_CHUNK);
+        chunk = aligned_alloc(LINE, size);
+        if (!chunk)
+            return NULL;
+        *chunk = (nc_chunk){.size = size, .worker = arena->worker};
+        ASAN_POISON_MEMORY_REGION((char *)chunk + LINE, size - LINE);
+    }
+    arena->total += chunk->size;
     return chunk;
 }
 
 static bool push_chunk(nc_arena *arena, size_t bytes)
 {
-    nc_chunk **link = &arena->spare;
-    while (*link && (*link)->size < bytes)
-        link = &(*link)->next;
-    nc_chunk *chunk = *link;
-    if (chunk) {
-        *link = chunk->next;
-    } else {
-        free_chunks(arena, &arena->spare);
+    nc_chunk *chunk = take_fitting(&arena->spare, bytes, arena->worker);
+    if (!chunk) {
+        give_back(arena, &arena->spare);
         chunk = new_chunk(arena, bytes);
-        if (!chunk)
-            return false;
     }
+    if (!chunk)
+        return false;
     chunk->next = arena->top;
     arena->top = chunk;
     arena->used = LINE;
     return true;
 }
+
+/* ---- Arenas ---- */
 
 void *nc_allocate(nc_arena *arena, int64_t count, size_t size)
 {
@@ -149,7 +208,7 @@ void nc_arena_rewind(nc_arena *arena, nc_mark mark)
 
 void nc_arena_free(nc_arena *arena)
 {
-    free_chunks(arena, &arena->top);
-    free_chunks(arena, &arena->spare);
+    give_back(arena, &arena->top);
+    give_back(arena, &arena->spare);
     *arena = (nc_arena){.ledger = arena->ledger, .worker = arena->worker};
 }

@@ -1,6 +1,9 @@
 /* The one allocator. An arena hands out memory that is given back all at once, or back to a mark,
- * so a function that fails half way has nothing to clean up. Large arenas sit on huge pages,
- * since the first touch of small ones costs more than most kernels do. */
+ * so a function that fails half way has nothing to clean up.
+ *
+ * The first touch of a page costs more than most kernels spend on it, so pages are reused. Huge
+ * pages are not asked for: a virtual machine whose host takes free memory back supplies them far
+ * more slowly than small ones. */
 #ifndef NC_BASE_ARENA_H
 #define NC_BASE_ARENA_H
 
@@ -11,14 +14,19 @@
 
 #include "base/status.h"
 
-/* The bytes that a group of arenas holds. */
+typedef struct nc_chunk nc_chunk;
+
+/* The memory of a group of arenas. */
 typedef struct nc_ledger {
     atomic_llong held, peak;
     int64_t limit;       /* 0 for none */
     atomic_bool refused; /* the limit has stopped an allocation */
+    bool thrifty;        /* what an arena gives back is kept for the others, until a trim */
+    atomic_bool locked;
+    nc_chunk *idle;
 } nc_ledger;
 
-typedef struct nc_chunk nc_chunk;
+void nc_ledger_trim(nc_ledger *ledger);
 
 /* All zeros is an empty arena with no ledger. One thread at a time may use it. */
 typedef struct nc_arena {
@@ -27,7 +35,7 @@ typedef struct nc_arena {
     size_t used;  /* bytes of the top chunk */
     size_t total; /* bytes of all chunks */
     bool failed;  /* an allocation has failed since the last rewind */
-    int worker;   /* of a scratch arena, the worker that it belongs to */
+    int worker;   /* that fills it */
 } nc_arena;
 
 typedef struct nc_mark {
@@ -56,7 +64,7 @@ static inline nc_mark nc_arena_mark(const nc_arena *arena)
 /* Take back all that came after `mark`, and keep its pages for what comes next. */
 void nc_arena_rewind(nc_arena *arena, nc_mark mark);
 
-/* Give everything back to the system. The arena stays usable. */
+/* Give everything back. The arena stays usable. */
 void nc_arena_free(nc_arena *arena);
 
 /* For tests: the k-th allocation from now fails, counted from 1 over all threads; 0 for none.

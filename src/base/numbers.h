@@ -18,10 +18,18 @@ static inline uint64_t nc_mix(uint64_t x)
     return x ^ (x >> 32);
 }
 
-/* A hash of the unordered pair. */
+/* The two halves of a product, folded together. */
+static inline uint64_t nc_fold(uint64_t x, uint64_t y)
+{
+    const __uint128_t product = (__uint128_t)x * y;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* A hash of the unordered pair, from its sum and its product, which determine it. */
 static inline uint64_t nc_pair_hash(int32_t i, int32_t j)
 {
-    return nc_mix((uint64_t)NC_MIN(i, j) << 32 | (uint64_t)NC_MAX(i, j));
+    const uint64_t sum = (uint64_t)i + (uint64_t)j, product = (uint64_t)i * (uint64_t)j;
+    return nc_fold(sum ^ 0x9e3779b97f4a7c15U, product ^ 0xbf58476d1ce4e5b9U);
 }
 
 /* The k-th number of the stream `seed`, uniform in [0, 1). */

@@ -13,8 +13,8 @@ static void extend_add(const nc_element *element, const int32_t *place, const nc
     for (int64_t j = 0; j < n && place[j] < first + strip->columns; j++) {
         if (place[j] < first)
             continue;
-        const double *from = element->value + j * n;
-        double *to = strip->value + (place[j] - first) * strip->lead;
+        const double *restrict from = element->value + j * n;
+        double *restrict to = strip->value + (place[j] - first) * strip->lead;
         for (int64_t i = j; i < n; i++)
             to[place[i] - first] += from[i];
     }
@@ -110,8 +110,10 @@ nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_superno
                                      nc_block *schur)
 {
     const int32_t count = supernodes->count, size = nc_summand_size(summand);
-    multifrontal m = {.node = supernodes->node,
-                      .stack = {{.ledger = scratch->ledger}, {.ledger = scratch->ledger}}};
+    multifrontal m = {
+        .node = supernodes->node,
+    };
+    m.stack[0] = m.stack[1] = (nc_arena){.ledger = scratch->ledger, .worker = scratch->worker};
     m.update = NC_NEW(scratch, nc_element, count);
     m.base = NC_NEW(scratch, nc_mark, count);
     m.parity = NC_NEW(scratch, uint8_t, count);

@@ -145,17 +145,6 @@ static nestchol_status run_level(nc_elimination *e, double kappa)
     p.star.tau = (float)(e->recipe->drop_tol *
                          (e->ordered && e->columns.n == 0 ? 1 : LATER_TAU));
     p.last_turn = 0;
-    {
-        int B = 4096, S = 32;
-        if (B && e->columns.n == 0) {
-            int32_t *old = NC_COPY(e->scratch, int32_t, offered, e->candidate, offered);
-            int q = 0;
-            for (int b = 0; b < offered; b += B)
-                for (int r = 0; r < S; r++)
-                    for (int t = b + (r * 5) % S; t < NC_MIN(b + B, offered); t += S)
-                        e->candidate[q++] = old[t];
-        }
-    } // DBG
     for (int32_t t = 0; t < offered; t++) {
         vertex *v = &vertices[e->candidate[t]];
         v->turn = ++p.last_turn;
@@ -193,6 +182,18 @@ static void create_star(int64_t room, nc_arena *scratch, star *s)
     s->keys = NC_NEW(scratch, uint64_t, room);
 }
 
+/* Neighbours in turn would make each column wait for the last, here and in the sweeps. So within a
+ * block that the cache holds, take every STRIDE-th candidate. */
+static void interleave(const int32_t *from, int32_t count, int32_t *to)
+{
+    enum { BLOCK = 2048, STRIDE = 16, JUMP = 5 };
+    for (int32_t first = 0; first < count; first += BLOCK)
+        for (int32_t pass = 0; pass < STRIDE; pass++)
+            for (int32_t t = first + pass * JUMP % STRIDE; t < NC_MIN(first + BLOCK, count);
+                 t += STRIDE)
+                *to++ = from[t];
+}
+
 /* The other side of a separator is taken to pull on it as hard as this one. */
 static vertex first_state(const nc_elimination *e, int32_t i)
 {
@@ -225,6 +226,9 @@ static nestchol_status start(nc_elimination *e)
     NC_TRY(grow_pool(g, n + 2 * (int64_t)e->halo + 2, scratch));
     g->fresh_chunk = 1;
     p->star.below[0] = 0;
+    if (e->recipe->ordering == NC_ORDER_NATURAL || !e->ordered)
+        interleave(memcpy(g->to, e->candidate, (size_t)e->candidates * sizeof *g->to),
+                   e->candidates, e->candidate);
     for (int32_t i = 0; i < n; i++)
         g->vertices[i] = first_state(e, i);
     return NESTCHOL_OK;

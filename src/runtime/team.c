@@ -98,13 +98,17 @@ static void book_time(nc_team *team)
     team->since = now;
 }
 
-nc_phase nc_team_enter(nc_team *team, nc_phase phase)
+void nc_team_enter(nc_team *team, nc_phase phase)
 {
     const nc_phase old = team->phase;
     book_time(team);
     if (phase != old)
         set_phase(team, phase);
-    return old;
+}
+
+nc_phase nc_team_phase(const nc_team *team)
+{
+    return team->phase;
 }
 
 void nc_team_end(nc_team *team)

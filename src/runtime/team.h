@@ -35,8 +35,9 @@ void nc_team_destroy(nc_team *team);
 nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase phase);
 void nc_team_end(nc_team *team);
 
-/* Book the time from here on to `phase`, and return the phase so far. */
-nc_phase nc_team_enter(nc_team *team, nc_phase phase);
+/* Book the time from here on to `phase`. */
+void nc_team_enter(nc_team *team, nc_phase phase);
+nc_phase nc_team_phase(const nc_team *team);
 
 /* Forget the times of the phases from `phase` on. Events go with the analysis. */
 void nc_team_forget(nc_team *team, nc_phase phase);

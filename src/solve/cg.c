@@ -136,6 +136,7 @@ static void judge_step(const nc_cg *cg, nc_lane *lane)
 
 static void after_step(nc_cg *cg, const nc_sums *sums)
 {
+    const bool hurried = nc_cg_hurries(cg);
     cg->residual = 0;
     cg->round = NC_VERIFY;
     for (int c = 0; c < cg->width; c++) {
@@ -143,6 +144,8 @@ static void after_step(nc_cg *cg, const nc_sums *sums)
         cg->beta[c] = 0;
         if (!lane->finished)
             cg->residual = fmax(cg->residual, sqrt(sums->rr[c]) / lane->b_norm);
+        if (lane->running && hurried)
+            halt(lane, NESTCHOL_OK);
         if (!lane->running)
             continue;
         const double beta = sums->rz[c] / lane->rz;

@@ -79,6 +79,7 @@ typedef struct nc_cg {
     nc_cg_limits limits;
     double matrix_multiplier;
     bool guessed;
+    bool exact;     /* the first step should be the last, so its residual is not swept */
     bool cancelled; /* by this rank, which the others learn from the next totals */
     double alpha[NC_LANES], beta[NC_LANES];
     nc_lane lane[NC_LANES];
@@ -86,6 +87,13 @@ typedef struct nc_cg {
     double residual; /* the recurrence's, and the largest */
     double *history; /* of that, for the first NC_HISTORY iterations */
 } nc_cg;
+
+/* Whether this round goes straight from its step to a verification. */
+static inline bool nc_cg_hurries(const nc_cg *cg)
+{
+    return cg->exact && cg->round == NC_ITERATE && cg->iterations == 0 &&
+           cg->limits.stop == NC_STOP_RESIDUAL;
+}
 
 /* Choose alpha from the totals. */
 void nc_cg_step(nc_cg *cg);

@@ -129,7 +129,7 @@ void nc_forward_step(const nc_cg *cg, const nc_vectors *const children[2], nc_ve
         if (cg->round == NC_START)
             nc_add_sums(&children[c]->b_sums, &v->b_sums);
     }
-    if (cg->round == NC_VERIFY || v->factor->diagonal)
+    if (cg->round == NC_VERIFY || nc_cg_hurries(cg) || v->factor->diagonal)
         return;
     if (v->part)
         nc_restrict(cg->coarse, v->part, v->summand->own, v->width, v->r, v->moments);

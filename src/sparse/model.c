@@ -170,7 +170,7 @@ nc_row_sum nc_model_row_sum(const nc_csr *a, const nc_model *model, double multi
 }
 
 /* Sums over a sample of the first `rows` rows. */
-enum { PROBED, REPULSION, DEFICIT, BALANCED, MEASURES };
+enum { PROBED, REPULSION, DEFICIT, BALANCED, BOUND, MEASURES };
 
 static void measure_row(const nc_csr *a, const nc_model *model, int32_t i, double sums[MEASURES])
 {
@@ -189,7 +189,13 @@ static void measure_row(const nc_csr *a, const nc_model *model, int32_t i, doubl
         else
             pull -= v;
     }
-    const double sum = 1 - pull + push;
+    const double sum = 1 - pull + push, own = nc_csr_at(a, i, i);
+    bool bound = false;
+    for (int64_t p = a->start[i]; p < a->start[i + 1] && !bound && sums[PROBED] <= PATTERN_PROBES;
+         p++)
+        bound = a->index[p] != i && fabs(a->value[p]) > 0.8 * own &&
+                a->value[p] / own * a->value[p] > 0.64 * nc_csr_at(a, a->index[p], a->index[p]);
+    sums[BOUND] += bound;
     sums[REPULSION] += NC_MIN(push, 1);
     sums[DEFICIT] += NC_MIN(NC_MAX(-sum, 0), 1);
     sums[BALANCED] += fabs(sum) < 0.01 || fabs(sum + across) < 0.01;
@@ -205,6 +211,7 @@ static nestchol_status measure(const nc_csr *a, int32_t rows, nc_peers *peers, n
     model->repulsion = sums[REPULSION] / probed;
     model->deficit = sums[DEFICIT] / probed;
     model->balanced = sums[BALANCED] / probed;
+    model->bound = sums[BOUND] / NC_MIN(probed, PATTERN_PROBES);
     return NESTCHOL_OK;
 }
 

@@ -21,6 +21,7 @@ typedef struct nc_model {
     double repulsion; /* positive couplings */
     double deficit;   /* negative row sums */
     double balanced;  /* and the share of those rows that sum to nearly zero */
+    double bound;     /* and of those with a coupling over 0.8 sqrt(a_ii a_jj) */
     bool tangled;     /* neighbourhoods grow so fast that there can be no small separators */
 } nc_model;
 

@@ -17,6 +17,7 @@ typedef struct packing {
     const int32_t *pivot; /* NULL if line k has pivot k */
     const float *gain;
     int32_t size;
+    const int32_t *place;
     int32_t *wave;  /* lines of one wave are independent */
     int32_t *order; /* the lines, as they will be stored */
     int32_t *taken; /* how many of them each slice takes */
@@ -130,15 +131,23 @@ NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wid
 {
     const nc_rows lines = *job->lines;
     void *const index = slices->index, *const value = slices->value;
-    const int32_t *line = job->order;
+    const int32_t *line = job->order, *const place = job->place;
+    const int32_t *const name = job->pivot ? job->pivot : place;
     int64_t at = 0; /* in the values; the indices are ahead by the pivots so far */
     for (int64_t s = 0; s < slices->count; line += job->taken[s++]) {
         const bool lone = slices->steps[s] < 0;
         const int64_t room = (int64_t)abs(slices->steps[s]) * NC_LANES, ahead = (s + 1) * NC_LANES;
         int32_t pivot[NC_LANES];
+        for (int lane = 0; lane < NC_LANES && line + 2 * NC_LANES + lane < job->order + lines.n;
+             lane++) {
+            const int64_t soon = lines.start[line[2 * NC_LANES + lane]];
+            __builtin_prefetch(&lines.index[soon]);
+            __builtin_prefetch(&lines.value[soon]);
+            __builtin_prefetch(&lines.value[soon] + 7);
+        }
         for (int lane = 0; lane < NC_LANES; lane++) {
             const int32_t k = lane < job->taken[s] ? line[lane] : -1;
-            pivot[lane] = k < 0 ? job->size + lane : job->pivot ? job->pivot[k] : k;
+            pivot[lane] = k < 0 ? job->size + lane : name ? name[k] : k;
             slices->diagonal[s * NC_LANES + lane] = k < 0 ? 0 : lines.diagonal[k];
             if (precision == NC_BYTE)
                 slices->gain[s * NC_LANES + lane] = k < 0 ? 0 : job->gain[k];
@@ -151,7 +160,8 @@ NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wid
         for (int lane = 0; lane < job->taken[s]; lane++) {
             const int64_t end = lines.start[line[lane] + 1], stride = lone ? 1 : NC_LANES;
             for (int64_t p = lines.start[line[lane]], q = at + lane; p < end; p++, q += stride) {
-                put_index(index, wide_index, ahead + q, lines.index[p]);
+                put_index(index, wide_index, ahead + q,
+                          place ? place[lines.index[p]] : lines.index[p]);
                 put_value(value, precision, q, lines.value[p]);
             }
         }
@@ -186,15 +196,6 @@ static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena
                           .wide_index = job.size + NC_LANES > UINT16_MAX,
                           .precision = precision};
     cut_slices(&job, slices, steps);
-    if (job.pivot && getenv("DBG")) {
-        int lone = 0, mw = 0;
-        for (int s = 0; s < slices->count; s++)
-            lone += steps[s] < 0;
-        for (int k = 0; k < n; k++)
-            mw = NC_MAX(mw, job.wave[k]);
-        printf("DBG %d %ld %d %d %ld %ld\n", n, slices->count, lone, mw, slices->entries,
-               slices->total_steps * 8);
-    } // DBG
     const int64_t lanes = slices->count * NC_LANES, room = slices->total_steps * NC_LANES;
     slices->steps = NC_COPY(arena, int32_t, slices->count, steps, slices->count);
     slices->diagonal = NC_NEW(arena, double, lanes);
@@ -211,13 +212,13 @@ static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_pack_rows(const nc_rows *rows, nc_arena *arena, nc_arena *scratch,
-                             nc_slices *slices)
+nestchol_status nc_pack_rows(const nc_rows *rows, const int32_t *place, nc_arena *arena,
+                             nc_arena *scratch, nc_slices *slices)
 {
     int64_t p = 0;
     while (p < rows->start[rows->n] && (double)(float)rows->value[p] == rows->value[p])
         p++;
-    return pack((packing){.lines = rows, .size = rows->n},
+    return pack((packing){.lines = rows, .size = rows->n, .place = place},
                 p < rows->start[rows->n] ? NC_DOUBLE : NC_FLOAT, arena, scratch, slices);
 }
 

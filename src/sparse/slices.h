@@ -28,9 +28,10 @@ typedef struct nc_slices {
     nc_precision precision;
 } nc_slices;
 
-/* Pack the rows of a square matrix, with no loss of precision. */
-nestchol_status nc_pack_rows(const nc_rows *rows, nc_arena *arena, nc_arena *scratch,
-                             nc_slices *slices);
+/* Pack the rows of a square matrix, with no loss of precision. Row and column i become place[i],
+ * unless `place` is NULL. */
+nestchol_status nc_pack_rows(const nc_rows *rows, const int32_t *place, nc_arena *arena,
+                             nc_arena *scratch, nc_slices *slices);
 
 /* Pack the columns of a triangular factor over `size` unknowns, given in the order of their
  * elimination. A column comes in a later slice than each column that has an entry at its pivot. */

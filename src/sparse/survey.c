@@ -23,7 +23,7 @@ typedef struct pass {
 static const nc_survey NOTHING = {
     .least_diagonal = INFINITY, .most_diagonal = -INFINITY, .bad_row = INT32_MAX};
 
-/* Symmetry is tested without a transpose: (i, j) adds a hash that (j, i) takes away again. */
+/* Symmetry is tested without a transpose: (i, j) flips bits of a hash that (j, i) flips back. */
 static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratch)
 {
     (void)scratch;
@@ -32,24 +32,30 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
     const nc_range rows = nc_csr_band(&a, band);
     nc_survey s = NOTHING;
     for (int32_t i = rows.first; i < rows.end; i++) {
-        double diagonal = 0, coupling = 0;
-        for (int64_t p = a.start[i]; p < a.start[i + 1]; p++) {
+        const int64_t first = a.start[i], end = a.start[i + 1];
+        int64_t lower = 0;
+        uint64_t most = 0; /* moduli compare as their bits */
+        for (int64_t p = first; p < end; p++) {
             const int32_t j = a.index[p];
-            if (j == i) {
-                diagonal = a.value[p];
-                continue;
-            }
             uint64_t bits;
             memcpy(&bits, &a.value[p], sizeof bits);
-            const uint64_t sign = j < i ? UINT64_MAX : 1;
+            bits &= -(uint64_t)(j != i);
             const uint64_t place = nc_pair_hash(i, j);
             s.pattern += place;
-            s.pattern_skew += sign * place;
-            s.value_skew += sign * (place | 1) * (bits ^ bits >> 32);
-            s.lower += j < i;
-            s.upper += j > i;
-            coupling = NC_MAX(coupling, fabs(a.value[p]));
+            s.pattern_skew ^= place;
+            s.value_skew ^= nc_fold(place, bits);
+            lower += j < i;
+            most = NC_MAX(most, bits << 1);
         }
+        const bool stored = first + lower < end && a.index[first + lower] == i;
+        const double diagonal = stored ? a.value[first + lower] : 0;
+        s.pattern_skew ^= stored ? nc_pair_hash(i, i) : 0;
+        s.pattern -= stored ? nc_pair_hash(i, i) : 0;
+        s.lower += lower;
+        s.upper += end - first - lower - stored;
+        double coupling;
+        most >>= 1;
+        memcpy(&coupling, &most, sizeof coupling);
         s.least_diagonal = NC_MIN(s.least_diagonal, diagonal);
         s.most_diagonal = NC_MAX(s.most_diagonal, diagonal);
         s.most_coupling = NC_MAX(s.most_coupling, coupling);
@@ -74,8 +80,8 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
         survey->upper += s->upper;
         survey->bad_row = NC_MIN(survey->bad_row, s->bad_row);
         survey->pattern += s->pattern;
-        survey->pattern_skew += s->pattern_skew;
-        survey->value_skew += s->value_skew;
+        survey->pattern_skew ^= s->pattern_skew;
+        survey->value_skew ^= s->value_skew;
     }
     return NESTCHOL_OK;
 }

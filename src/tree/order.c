@@ -152,6 +152,7 @@ static void elimination_tree(const nc_rows *rows, int32_t own, const int32_t *or
 
 nestchol_status nc_postorder(const nc_rows *rows, int32_t own, nc_arena *scratch, int32_t *order)
 {
+    const nc_mark mark = nc_arena_mark(scratch);
     int32_t *place = NC_NEW(scratch, int32_t, rows->n), *parent = NC_NEW(scratch, int32_t, own);
     int32_t *size = NC_ZEROS(scratch, int32_t, own + 1), *end = NC_NEW(scratch, int32_t, own + 1);
     const int32_t *old = NC_COPY(scratch, int32_t, own, order, own);
@@ -168,5 +169,6 @@ nestchol_status nc_postorder(const nc_rows *rows, int32_t own, nc_arena *scratch
         end[parent[k]] -= size[k];
         order[end[k]] = old[k];
     }
+    nc_arena_rewind(scratch, mark);
     return NESTCHOL_OK;
 }

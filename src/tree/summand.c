@@ -190,9 +190,8 @@ static nestchol_status draft_rows(draft *d, nc_arena *arena, nc_arena *scratch)
     return NESTCHOL_OK;
 }
 
-/* Store the draft with its own unknowns in the given order. */
-static nestchol_status store_draft(const draft *d, const int32_t *order, nc_arena *arena,
-                                   nc_arena *scratch)
+/* Store all but the matrix, with its own unknowns in the given order. */
+static nestchol_status store_draft(const draft *d, const int32_t *order, nc_arena *arena)
 {
     const nc_model *model = d->job->recipe->model;
     const int32_t *original = d->job->tree->original;
@@ -206,7 +205,8 @@ static nestchol_status store_draft(const draft *d, const int32_t *order, nc_aren
     NC_CHECK(arena);
     for (int32_t k = 0; k < s->own; k++) {
         s->original[k] = original[d->node->first + order[k]];
-        s->inverse_diagonal[k] = d->rows.diagonal[k] > 0 ? 1 / d->rows.diagonal[k] : 1;
+        const double diagonal = d->rows.diagonal[order[k]];
+        s->inverse_diagonal[k] = diagonal > 0 ? 1 / diagonal : 1;
         if (s->ground)
             s->ground[k] = d->ground[order[k]];
     }
@@ -218,7 +218,7 @@ static nestchol_status store_draft(const draft *d, const int32_t *order, nc_aren
                           : nc_unit_scale(d->job->a, d->job->recipe->multiplier, s->original[k]);
     for (int32_t k = 0; s->component && k < size; k++)
         s->component[k] = model->component[s->original[k]];
-    return nc_pack_rows(&d->rows, arena, scratch, &s->matrix);
+    return NESTCHOL_OK;
 }
 
 static nestchol_status build_node(void *context, int64_t k, nc_arena *scratch)
@@ -238,11 +238,13 @@ static nestchol_status build_node(void *context, int64_t k, nc_arena *scratch)
     NC_TRY(nc_order(&d.rows, own, ordering, scratch, order));
     if (postordered)
         NC_TRY(nc_postorder(&d.rows, own, scratch, order));
-    if (postordered || ordering != NC_ORDER_NATURAL) {
-        const nc_rows unordered = d.rows;
-        NC_TRY(nc_rows_permute(&unordered, order, scratch, &d.rows));
-    }
-    return store_draft(&d, order, arena, scratch);
+    int32_t *place =
+        postordered || ordering != NC_ORDER_NATURAL ? NC_NEW(scratch, int32_t, d.rows.n) : NULL;
+    NC_CHECK(scratch);
+    for (int32_t i = 0; place && i < d.rows.n; i++)
+        place[order[i]] = i;
+    NC_TRY(store_draft(&d, order, arena));
+    return nc_pack_rows(&d.rows, place, arena, scratch, &d.summand->matrix);
 }
 
 /* Write a node's order into the tree, now that no other node is reading it. */

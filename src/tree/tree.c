@@ -154,14 +154,30 @@ static nestchol_status number_unknowns(const nc_parallel *parallel, builder *job
     return nc_each(parallel, "number", bands, number_band, job);
 }
 
+static nestchol_status plant_one_leaf(uint64_t seed, nc_arena *arena, nc_tree *tree)
+{
+    const nc_node leaf = {-1, {-1, -1}, .own = tree->n, .path = nc_mix(seed)};
+    tree->count = 1;
+    tree->outside.first = tree->n;
+    tree->node = NC_COPY(arena, nc_node, 1, &leaf, 1);
+    tree->original = NC_NEW(arena, int32_t, tree->n);
+    tree->position = NC_NEW(arena, int32_t, tree->n);
+    NC_CHECK(arena);
+    for (int32_t i = 0; i < tree->n; i++)
+        tree->original[i] = tree->position[i] = i;
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
                               const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
                               nc_tree *tree)
 {
     *tree = (nc_tree){.n = a->n, .interior = splitting->frame ? splitting->frame->interior : a->n};
+    const bool whole = splitting->leaves ? splitting->leaves == 1 : splitting->split <= 1;
+    if (whole && !splitting->part && !splitting->frame)
+        return plant_one_leaf(splitting->seed, arena, tree);
     builder job = {a, tree, .owner = NC_NEW(scratch, int32_t, a->n)};
     NC_CHECK(scratch);
-    const bool whole = splitting->leaves ? splitting->leaves == 1 : splitting->split <= 1;
     if (tree->interior > 1 && (splitting->part || (splitting->clustered && !whole)))
         NC_TRY(dissect_clusters(parallel, &job, *splitting, arena, scratch));
     else
