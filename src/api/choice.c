@@ -170,7 +170,7 @@ static nestchol_status choose_automatically(nestchol_solver *solver, nc_input *i
     }
     /* Rows that sum to zero mean small eigenvalues, unless the graph is an expander. So do rows
      * that are nearly parallel. */
-    if ((input->model.balanced < 0.25 && input->model.bound < 0.03) || input->model.tangled)
+    if ((input->model.balanced < 0.25 && input->model.bound == 0) || input->model.tangled)
         NC_TRY(probe_diagonal(solver, input, &done));
     if (!done)
         return choose_factor(solver, input);

@@ -110,9 +110,10 @@ nestchol_status nc_begin_call(nestchol_solver *solver, nc_phase phase)
 nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status)
 {
     status = nc_conclude(solver->forest.peers, status);
-    /* The set-up's temporary pages serve the next phase, and are returned after the first solve. */
+    /* The set-up's temporary pages serve the next phase, and are returned after the first solve
+     * unless they are few. */
     solver->ledger.thrifty = false;
-    if (nc_team_phase(solver->team) == NC_SOLVING || status != NESTCHOL_OK)
+    if ((nc_team_phase(solver->team) == NC_SOLVING && !solver->direct) || status != NESTCHOL_OK)
         nc_ledger_trim(&solver->ledger);
     nc_team_end(solver->team);
     const nc_team_facts *facts = nc_team_report(solver->team);

@@ -33,7 +33,8 @@ static nc_level level_of(const nc_factor *factor)
 /* An update matrix lives from its supernode to that one's parent, so those at even depths form a
  * stack, and so do those at odd depths. */
 typedef struct multifrontal {
-    nc_rows a;
+    const nc_summand *summand;
+    const nc_line *lines;
     const nc_supernode *node;
     nc_element *update; /* of each supernode */
     nc_mark *base;      /* its stack's top before it */
@@ -51,6 +52,20 @@ static void add_children(const multifrontal *m, const nc_supernode *s, const nc_
     }
 }
 
+/* Put column j of S A S, from its diagonal down, into a front's k-th column. */
+static void set_column(const multifrontal *m, int32_t j, int32_t k, double *column)
+{
+    const nc_slices a = m->summand->matrix;
+    const nc_line line = m->lines[j];
+    const double *scale = m->summand->scale;
+    for (int32_t t = 0; t < line.length; t++) { /* the upper part lands on the diagonal */
+        const int32_t i = nc_line_index(&a, line, t), below = -(int32_t)(i > j);
+        column[(m->row_in_front[i] & below) | (k & ~below)] =
+            nc_line_value(&a, line, t) * scale[j] * scale[i];
+    }
+    column[k] = a.diagonal[line.lane] * scale[j] * scale[j];
+}
+
 static nestchol_status factor_supernode(multifrontal *m, int32_t t, double *value, nc_arena *home,
                                         nc_arena *scratch, nc_factor *factor)
 {
@@ -59,14 +74,8 @@ static nestchol_status factor_supernode(multifrontal *m, int32_t t, double *valu
     memset(value, 0, (size_t)s->rows * (size_t)s->columns * sizeof *value);
     for (int32_t k = 0; k < s->rows; k++)
         m->row_in_front[s->index[k]] = k;
-    for (int64_t k = 0; k < s->columns; k++) {
-        const int32_t j = s->index[k];
-        for (int64_t p = m->a.start[j]; p < m->a.start[j + 1];
-             p++) /* the upper part is wiped out */
-            value[k * s->rows + (m->a.index[p] > j ? m->row_in_front[m->a.index[p]] : k)] =
-                m->a.value[p];
-        value[k * s->rows + k] = m->a.diagonal[j];
-    }
+    for (int32_t k = 0; k < s->columns; k++)
+        set_column(m, s->index[k], k, value + (int64_t)k * s->rows);
     add_children(m, s, &(nc_strip){0, s->rows, s->columns, s->rows, value, 0});
     NC_TRY(nc_dense_factor(value, s->rows, s->rows, s->columns, scratch, &factor->null_pivots));
 
@@ -111,15 +120,17 @@ nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_superno
 {
     const int32_t count = supernodes->count, size = nc_summand_size(summand);
     multifrontal m = {
+        summand,
+        nc_find_lines(&summand->matrix, size, scratch),
         .node = supernodes->node,
     };
     m.stack[0] = m.stack[1] = (nc_arena){.ledger = scratch->ledger, .worker = scratch->worker};
     m.update = NC_NEW(scratch, nc_element, count);
     m.base = NC_NEW(scratch, nc_mark, count);
     m.parity = NC_NEW(scratch, uint8_t, count);
-    m.row_in_front = NC_NEW(scratch, int32_t, size);
+    m.row_in_front = NC_ZEROS(scratch, int32_t, size);
     m.place = NC_NEW(scratch, int32_t, size);
-    NC_TRY(nc_scaled_summand(summand, NC_EXACT, scratch, &m.a));
+    NC_CHECK(scratch);
     NC_TRY(nc_factor_start(summand, NC_EXACT, arena, factor));
     factor->panels = NC_NEW(arena, nc_panel, count);
     double *value = NC_NEW(arena, double, (int64_t)supernodes->entries);

@@ -46,7 +46,7 @@ typedef struct nc_factor {
     int32_t panel_count, tallest_panel;
     nc_panel *panels;
     int64_t null_pivots;
-    int32_t worker; /* that made it */
+    int32_t worker; /* that owns it in PCG */
     int32_t levels;
     nc_level level[NC_MOST_LEVELS];
 } nc_factor;

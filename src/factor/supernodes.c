@@ -7,7 +7,8 @@
 
 /* The supernode that is being formed. */
 typedef struct forming {
-    nc_rows a;
+    nc_slices a;
+    const nc_line *lines;
     int32_t own;
     nc_supernodes found;
     int32_t *waiting; /* for each column, the last supernode whose first outside row it is */
@@ -19,9 +20,9 @@ typedef struct forming {
 
 static int32_t note_row(const forming *f, int32_t i, int32_t j, int32_t count)
 {
-    const bool fresh = i >= j && f->stamp[i] != f->first + 1;
+    const int32_t mark = f->first + 1, fresh = (i >= j) & (f->stamp[i] != mark);
     f->extra[count] = i;
-    f->stamp[i] = fresh ? f->first + 1 : f->stamp[i];
+    f->stamp[i] = mark; /* harmless for a row before j, which is never asked about again */
     return count + fresh;
 }
 
@@ -29,8 +30,9 @@ static int32_t note_row(const forming *f, int32_t i, int32_t j, int32_t count)
 static int32_t find_extra_rows(const forming *f, int32_t j)
 {
     int32_t count = note_row(f, j, j, 0);
-    for (int64_t p = f->a.start[j]; p < f->a.start[j + 1]; p++)
-        count = note_row(f, f->a.index[p], j, count);
+    const nc_line line = f->lines[j];
+    for (int32_t k = 0; k < line.length; k++)
+        count = note_row(f, nc_line_index(&f->a, line, k), j, count);
     for (int32_t s = f->waiting[j]; s >= 0; s = f->found.node[s].sibling) {
         const nc_supernode *child = &f->found.node[s];
         for (int32_t k = child->columns; k < child->rows; k++)
@@ -102,13 +104,14 @@ nestchol_status nc_find_supernodes(const nc_summand *summand, nc_arena *arena, n
                                    nc_supernodes *supernodes)
 {
     const int32_t n = nc_summand_size(summand);
-    forming f = {.own = summand->own, .child = -1};
+    forming f = {summand->matrix, nc_find_lines(&summand->matrix, n, scratch), .own = summand->own,
+                 .child = -1};
     f.found.node = NC_NEW(scratch, nc_supernode, f.own);
     f.waiting = NC_NEW(scratch, int32_t, f.own);
     f.stamp = NC_ZEROS(scratch, int32_t, n);
     f.pattern = NC_NEW(scratch, int32_t, n);
     f.extra = NC_NEW(scratch, int32_t, n + 1);
-    NC_TRY(nc_unpack_rows(&summand->matrix, n, scratch, &f.a));
+    NC_CHECK(scratch);
     memset(f.waiting, -1, (size_t)f.own * sizeof *f.waiting);
     for (int32_t j = 0; j < f.own; j++) {
         const bool parent = f.stamp[j] == f.first + 1;

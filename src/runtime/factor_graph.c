@@ -86,6 +86,34 @@ static nestchol_status run_graph(nc_queue *queue, nc_forest *forest, const nc_fa
     return status;
 }
 
+static double sweep_cost(const nc_forest *forest, int32_t t)
+{
+    const nc_summand *summand = &forest->summands[t];
+    return (double)(nc_factor_entries(&forest->factors[t]) + summand->matrix.entries / 2) +
+           6.0 * summand->own;
+}
+
+/* A worker that was held up factors fewer leaves, and would then wait in every iteration. So a leaf
+ * moves to the idlest worker where its own has well over a leaf more to do. */
+static void even_out_leaves(const nc_forest *forest, int workers)
+{
+    const int32_t leaves = nc_leaf_count(&forest->tree), *order = forest->sites->order;
+    double load[NC_MOST_WORKERS] = {0};
+    for (int32_t k = 0; k < leaves; k++)
+        load[forest->factors[order[k]].worker] += sweep_cost(forest, order[k]);
+    for (int32_t k = leaves - 1; k >= 0; k--) {
+        int32_t *owner = &forest->factors[order[k]].worker, idlest = 0;
+        for (int w = 1; w < workers; w++)
+            idlest = load[w] < load[idlest] ? w : idlest;
+        const double cost = sweep_cost(forest, order[k]);
+        if (load[*owner] - load[idlest] > 1.25 * cost) {
+            load[*owner] -= cost;
+            load[idlest] += cost;
+            *owner = idlest;
+        }
+    }
+}
+
 static void empty_block(nc_block *block)
 {
     nc_arena_free(&block->arena);
@@ -121,5 +149,7 @@ nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_fact
                          .part = forest->coarse.modes ? &forest->coarse.parts[t] : NULL};
     }
     nc_arena_free(&arena);
+    if (status == NESTCHOL_OK)
+        even_out_leaves(forest, team->queue.workers);
     return nc_conclude(forest->peers, status);
 }

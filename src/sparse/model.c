@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 
-enum { PATTERN_PROBES = 64, ROW_PROBES = 512, LARGEST_BLOCK = 6, LONGEST_PROBE = 4096 };
+enum { PATTERN_PROBES = 32, ROW_PROBES = 512, LARGEST_BLOCK = 6, LONGEST_PROBE = 4096 };
 
 /* Unknown i is component (i / stride) % size of its vertex. */
 typedef struct layout {
@@ -204,7 +204,7 @@ static void measure_row(const nc_csr *a, const nc_model *model, int32_t i, doubl
 static nestchol_status measure(const nc_csr *a, int32_t rows, nc_peers *peers, nc_model *model)
 {
     double sums[MEASURES] = {0};
-    for (int k = 0; rows > 0 && k < NC_MIN(rows / 32 + 16, ROW_PROBES); k++)
+    for (int k = 0; rows > 0 && k < NC_MIN(rows / 128 + 24, ROW_PROBES); k++)
         measure_row(a, model, probe_row(rows, k), sums);
     NC_TRY(nc_reduce(peers, NC_SUM, sums, MEASURES));
     const double probed = NC_MAX(sums[PROBED], 1);

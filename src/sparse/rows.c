@@ -7,6 +7,7 @@
 nestchol_status nc_rows_create(int32_t n, int64_t entries, nc_arena *arena, nc_rows *rows)
 {
     rows->n = n;
+    rows->with_diagonal = false;
     rows->start = NC_NEW(arena, int64_t, (int64_t)n + 1);
     rows->diagonal = NC_NEW(arena, double, n);
     rows->index = NC_NEW(arena, int32_t, entries);

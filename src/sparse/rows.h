@@ -9,12 +9,13 @@ typedef struct nc_rows {
     int64_t *start; /* n + 1 */
     int32_t *index;
     double *value;
-    double *diagonal; /* n */
+    double *diagonal;   /* n */
+    bool with_diagonal; /* each row lists its diagonal too: only for nc_order and nc_pack_rows */
 } nc_rows;
 
 static inline int64_t nc_row_length(const nc_rows *rows, int32_t i)
 {
-    return rows->start[i + 1] - rows->start[i];
+    return rows->start[i + 1] - rows->start[i] - rows->with_diagonal;
 }
 
 /* Room for n rows and `entries` entries; start[0] is set. */

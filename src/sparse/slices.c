@@ -18,6 +18,7 @@ typedef struct packing {
     const float *gain;
     int32_t size;
     const int32_t *place;
+    double multiplier;
     int32_t *wave;  /* lines of one wave are independent */
     int32_t *order; /* the lines, as they will be stored */
     int32_t *taken; /* how many of them each slice takes */
@@ -130,6 +131,7 @@ NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wid
                            nc_precision precision)
 {
     const nc_rows lines = *job->lines;
+    const double multiplier = job->multiplier;
     void *const index = slices->index, *const value = slices->value;
     const int32_t *line = job->order, *const place = job->place;
     const int32_t *const name = job->pivot ? job->pivot : place;
@@ -158,11 +160,16 @@ NC_INLINE void fill_slices(const packing *job, const nc_slices *slices, bool wid
         for (int64_t q = 0; q < room; q++)
             put_value(value, precision, at + q, 0);
         for (int lane = 0; lane < job->taken[s]; lane++) {
-            const int64_t end = lines.start[line[lane] + 1], stride = lone ? 1 : NC_LANES;
-            for (int64_t p = lines.start[line[lane]], q = at + lane; p < end; p++, q += stride) {
+            const int32_t k = line[lane];
+            const int64_t first = lines.start[k], length = nc_row_length(&lines, k),
+                          stride = lone ? 1 : NC_LANES;
+            for (int64_t t = 0, q = at + lane; t < length; t++, q += stride) {
+                /* A's own rows are sorted, so from the diagonal on the next entry is meant. */
+                const int64_t p = first + t + (lines.with_diagonal && lines.index[first + t] >= k);
                 put_index(index, wide_index, ahead + q,
                           place ? place[lines.index[p]] : lines.index[p]);
-                put_value(value, precision, q, lines.value[p]);
+                put_value(value, precision, q,
+                          precision == NC_BYTE ? lines.value[p] : multiplier * lines.value[p]);
             }
         }
         at += room;
@@ -192,7 +199,7 @@ static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena
     job.taken = NC_NEW(scratch, int32_t, n);
     int32_t *steps = NC_NEW(scratch, int32_t, n);
     NC_TRY(order_lines(&job, scratch));
-    *slices = (nc_slices){.entries = job.lines->start[n],
+    *slices = (nc_slices){.entries = job.lines->start[n] - (job.lines->with_diagonal ? n : 0),
                           .wide_index = job.size + NC_LANES > UINT16_MAX,
                           .precision = precision};
     cut_slices(&job, slices, steps);
@@ -212,75 +219,63 @@ static nestchol_status pack(packing job, nc_precision precision, nc_arena *arena
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_pack_rows(const nc_rows *rows, const int32_t *place, nc_arena *arena,
-                             nc_arena *scratch, nc_slices *slices)
+nestchol_status nc_pack_rows(const nc_rows *rows, double multiplier, const int32_t *place,
+                             nc_arena *arena, nc_arena *scratch, nc_slices *slices)
 {
-    int64_t p = 0;
-    while (p < rows->start[rows->n] && (double)(float)rows->value[p] == rows->value[p])
-        p++;
-    return pack((packing){.lines = rows, .size = rows->n, .place = place},
-                p < rows->start[rows->n] ? NC_DOUBLE : NC_FLOAT, arena, scratch, slices);
+    bool narrow = true;
+    for (int64_t p = 0; narrow && p < rows->start[rows->n]; p++)
+        narrow = (double)(float)(multiplier * rows->value[p]) == multiplier * rows->value[p];
+    const packing job = {rows, .size = rows->n, .place = place, .multiplier = multiplier};
+    return pack(job, narrow ? NC_FLOAT : NC_DOUBLE, arena, scratch, slices);
 }
 
 nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, int32_t size,
                                 nc_precision precision, const float *gain, nc_arena *arena,
                                 nc_arena *scratch, nc_slices *slices)
 {
-    return pack((packing){columns, pivot, gain, .size = size}, precision, arena, scratch, slices);
+    return pack((packing){columns, pivot, gain, size, .multiplier = 1}, precision, arena, scratch,
+                slices);
 }
 
-static int32_t index_at(const nc_slices *slices, int64_t at)
+nc_line *nc_find_lines(const nc_slices *slices, int32_t n, nc_arena *arena)
 {
-    return slices->wide_index ? ((const int32_t *)slices->index)[at]
-                              : ((const uint16_t *)slices->index)[at];
-}
-
-static double value_at(const nc_slices *slices, int64_t line, int64_t at)
-{
-    if (slices->precision == NC_BYTE)
-        return (double)slices->gain[line] * ((const uint8_t *)slices->value)[at];
-    return slices->precision == NC_DOUBLE ? ((const double *)slices->value)[at]
-                                          : ((const float *)slices->value)[at];
-}
-
-/* Visit each line: first to find its length, and again to copy it. */
-NC_INLINE void unpack_lines(nc_slices slices, nc_rows rows, bool copy)
-{
-    for (int64_t s = 0, at = 0; s < slices.count;
-         at += (int64_t)abs(slices.steps[s++]) * NC_LANES) {
-        const bool lone = slices.steps[s] < 0;
-        const int64_t ahead = (s + 1) * NC_LANES, stride = lone ? 1 : NC_LANES;
+    const nc_slices s = *slices;
+    nc_line *lines = NC_ZEROS(arena, nc_line, n);
+    for (int64_t t = 0, at = 0; lines && t < s.count; at += (int64_t)abs(s.steps[t++]) * NC_LANES)
         for (int lane = 0; lane < NC_LANES; lane++) {
-            const int32_t i = index_at(&slices, ahead + at + lane - NC_LANES);
-            if (i >= rows.n)
+            nc_line line = {t * NC_LANES + lane, at + lane, s.steps[t], NC_LANES};
+            const int32_t i = nc_line_index(&s, line, -1);
+            if (i >= n)
                 break;
-            if (copy) {
-                rows.diagonal[i] = slices.diagonal[s * NC_LANES + lane];
-                for (int64_t p = rows.start[i], q = at + lane; p < rows.start[i + 1];
-                     p++, q += stride) {
-                    rows.index[p] = index_at(&slices, ahead + q);
-                    rows.value[p] = value_at(&slices, s * NC_LANES + lane, q);
-                }
-                continue;
-            }
-            int64_t length = lone ? -(int64_t)slices.steps[s] * NC_LANES : slices.steps[s];
-            for (; length > 0; length--) {
-                const int32_t last = index_at(&slices, ahead + at + lane + (length - 1) * stride);
-                if (last != i && last < rows.n)
+            if (s.steps[t] < 0)
+                line = (nc_line){line.lane, at, -s.steps[t] * NC_LANES, 1};
+            for (; line.length > 0; line.length--) {
+                const int32_t last = nc_line_index(&s, line, line.length - 1);
+                if (last != i && last < n)
                     break;
             }
-            rows.start[i + 1] = length;
+            lines[i] = line;
         }
-    }
+    return lines;
 }
 
 nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows)
 {
     NC_TRY(nc_rows_create(n, slices->entries, arena, rows));
-    memset(rows->start, 0, ((size_t)n + 1) * sizeof *rows->start);
-    unpack_lines(*slices, *rows, false);
-    nc_accumulate(rows->start, n);
-    unpack_lines(*slices, *rows, true);
+    const nc_mark mark = nc_arena_mark(arena);
+    const nc_line *lines = nc_find_lines(slices, n, arena);
+    NC_CHECK(arena);
+    const nc_slices s = *slices;
+    const nc_rows out = *rows;
+    for (int64_t i = 0, p = 0; i < n; out.start[++i] = p) {
+        const nc_line line = lines[i];
+        out.diagonal[i] = line.stride ? s.diagonal[line.lane] : 0;
+        for (int32_t k = 0; k < line.length; k++, p++) {
+            out.index[p] = nc_line_index(&s, line, k);
+            out.value[p] = nc_line_value(&s, line, k);
+        }
+    }
+    nc_arena_rewind(arena, mark);
     return NESTCHOL_OK;
 }
 

@@ -28,10 +28,10 @@ typedef struct nc_slices {
     nc_precision precision;
 } nc_slices;
 
-/* Pack the rows of a square matrix, with no loss of precision. Row and column i become place[i],
- * unless `place` is NULL. */
-nestchol_status nc_pack_rows(const nc_rows *rows, const int32_t *place, nc_arena *arena,
-                             nc_arena *scratch, nc_slices *slices);
+/* Pack the rows of a square matrix with no loss of precision, with `multiplier`, a power of two,
+ * on all but their `diagonal`. Row and column i become place[i], unless `place` is NULL. */
+nestchol_status nc_pack_rows(const nc_rows *rows, double multiplier, const int32_t *place,
+                             nc_arena *arena, nc_arena *scratch, nc_slices *slices);
 
 /* Pack the columns of a triangular factor over `size` unknowns, given in the order of their
  * elimination. A column comes in a later slice than each column that has an entry at its pivot. */
@@ -39,7 +39,35 @@ nestchol_status nc_pack_columns(const nc_rows *columns, const int32_t *pivot, in
                                 nc_precision precision, const float *gain, nc_arena *arena,
                                 nc_arena *scratch, nc_slices *slices);
 
-/* The lines by their pivots, of which there are n. One without a line gets an empty row. */
+/* Where a line stands in the slices. */
+typedef struct nc_line {
+    int64_t lane; /* among all slices' lanes */
+    int64_t at;   /* of its first value */
+    int32_t length, stride;
+} nc_line;
+
+/* The lines by their pivots, of which there are n. A pivot without a line gets a length of 0.
+ * NULL if memory runs out. */
+nc_line *nc_find_lines(const nc_slices *slices, int32_t n, nc_arena *arena);
+
+/* The line's k-th index. Its pivot comes one step before the first. */
+static inline int32_t nc_line_index(const nc_slices *slices, nc_line line, int64_t k)
+{
+    const int64_t at = (line.lane | (NC_LANES - 1)) + 1 + line.at + k * line.stride;
+    return slices->wide_index ? ((const int32_t *)slices->index)[at]
+                              : ((const uint16_t *)slices->index)[at];
+}
+
+static inline double nc_line_value(const nc_slices *slices, nc_line line, int64_t k)
+{
+    const int64_t at = line.at + k * line.stride;
+    if (slices->precision == NC_BYTE)
+        return (double)slices->gain[line.lane] * ((const uint8_t *)slices->value)[at];
+    return slices->precision == NC_DOUBLE ? ((const double *)slices->value)[at]
+                                          : ((const float *)slices->value)[at];
+}
+
+/* The same lines as rows. */
 nestchol_status nc_unpack_rows(const nc_slices *slices, int32_t n, nc_arena *arena, nc_rows *rows);
 
 /* The bytes that one pass over the slices reads. */

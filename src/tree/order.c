@@ -20,7 +20,7 @@ static nestchol_status halo_graph(const nc_rows *rows, int32_t own, int64_t spar
     for (int32_t i = 0, q = 0; i < g->n; g->start[++i] = q)
         for (int64_t p = rows->start[i]; p < rows->start[i + 1]; p++) {
             g->index[q] = rows->index[p];
-            q += i < own || rows->index[p] < own;
+            q += ((i < own) | (rows->index[p] < own)) & (rows->index[p] != i);
         }
     return NESTCHOL_OK;
 }

@@ -167,8 +167,33 @@ static void mirror_halo_rows(draft *d)
     }
 }
 
+/* A lone leaf is all of A in A's own order, so its rows need no copy, if all have a diagonal. */
+static nestchol_status borrow_rows(draft *d, nc_arena *scratch)
+{
+    const nc_csr *a = d->job->a;
+    d->rows = (nc_rows){a->n,
+                        (int64_t *)a->start,
+                        (int32_t *)a->index,
+                        (double *)a->value,
+                        NC_NEW(scratch, double, a->n),
+                        true};
+    NC_CHECK(scratch);
+    for (int32_t i = 0; i < a->n && d->rows.with_diagonal; i++) {
+        d->rows.diagonal[i] = d->job->recipe->multiplier * nc_csr_at(a, i, i);
+        d->rows.with_diagonal = d->rows.diagonal[i] != 0 && d->job->tree->original[i] == i;
+        if (d->ground)
+            d->ground[i] = ground_of(d->job, i);
+    }
+    return NESTCHOL_OK;
+}
+
 static nestchol_status draft_rows(draft *d, nc_arena *arena, nc_arena *scratch)
 {
+    d->ground = d->job->recipe->grounded ? NC_NEW(scratch, double, d->node->own) : NULL;
+    if (d->job->tree->count == 1 && d->node->own == d->job->tree->n)
+        NC_TRY(borrow_rows(d, scratch));
+    if (d->rows.with_diagonal)
+        return NESTCHOL_OK;
     const nc_tree *tree = d->job->tree;
     const nc_node *node = d->node;
     int64_t entries = 1;
@@ -180,7 +205,7 @@ static nestchol_status draft_rows(draft *d, nc_arena *arena, nc_arena *scratch)
         d->slots += up->own;
     d->local = NC_ZEROS(scratch, int32_t, d->slots);
     d->outward = NC_NEW(scratch, int64_t, d->slots ? entries : 1);
-    d->ground = d->job->recipe->grounded ? NC_NEW(scratch, double, node->own) : NULL;
+
     NC_TRY(
         nc_rows_create(node->own + d->slots, d->slots ? 2 * entries : entries, scratch, &d->rows));
     copy_own_rows(d);
@@ -244,7 +269,8 @@ static nestchol_status build_node(void *context, int64_t k, nc_arena *scratch)
     for (int32_t i = 0; place && i < d.rows.n; i++)
         place[order[i]] = i;
     NC_TRY(store_draft(&d, order, arena));
-    return nc_pack_rows(&d.rows, place, arena, scratch, &d.summand->matrix);
+    return nc_pack_rows(&d.rows, d.rows.with_diagonal ? recipe->multiplier : 1, place, arena,
+                        scratch, &d.summand->matrix);
 }
 
 /* Write a node's order into the tree, now that no other node is reading it. */

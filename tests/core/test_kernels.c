@@ -54,7 +54,7 @@ static void assert_round_trip(matrix a, bool wide_index, bool wide_value)
     const nc_rows rows = rows_of(a);
     nc_slices slices;
     nc_rows back;
-    assert_ok(nc_pack_rows(&rows, NULL, &test_arena, &test_arena, &slices));
+    assert_ok(nc_pack_rows(&rows, 1, NULL, &test_arena, &test_arena, &slices));
     assert_true(slices.wide_index == wide_index && (slices.precision == NC_DOUBLE) == wide_value);
     assert_at_most(slices.total_steps * NC_LANES, 2 * rows.start[a.n] + NC_LANES * a.n);
     assert_ok(nc_unpack_rows(&slices, a.n, &test_arena, &back));
