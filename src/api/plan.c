@@ -29,16 +29,15 @@ bool nc_is_one_leaf(double n, double nnz)
     return work_of(n, nnz) < 2 * LEAF_WORK;
 }
 
-/* A multiple of the workers, and beyond two workers several each, for balance. */
+/* A multiple of the workers, and several each, for balance. */
 static double automatic_leaves(const nc_problem *problem, nc_rule rule)
 {
     const double workers = problem->workers, ranks = problem->peers ? problem->peers->count : 1;
     const double work = work_of(problem->n, problem->nnz) / ranks;
-    const double each = rule == NC_EXACT || workers <= 2 ? 2 : 4;
-    double leaves = workers == 1
-                        ? 1
-                        : fmin(each * workers,
-                               floor(work / (rule == NC_DIAGONAL ? 4 : 1) / LEAF_WORK));
+    const double each = rule == NC_EXACT ? 2 : 4;
+    double leaves = workers == 1 ? 1
+                                 : fmin(each * workers,
+                                        floor(work / (rule == NC_DIAGONAL ? 4 : 1) / LEAF_WORK));
     if (rule != NC_EXACT && (rule != NC_DIAGONAL || leaves > 1))
         leaves = fmax(leaves, ceil(problem->n / ranks / LEAF_UNKNOWNS));
     if (leaves > workers)
@@ -70,6 +69,7 @@ void nc_make_plan(const nc_problem *problem, nc_rule rule, nc_plan *plan)
         .kappa = nc_option_or(options, NC_OPTION_KAPPA, 5),
         .drop_tol = nc_option_or(options, NC_OPTION_DROP_TOL, sample ? 0.02 : 0.01),
         .isa = (nc_isa)fmin(nc_option_or(options, NC_OPTION_ISA, NC_AVX512), nc_best_isa())};
+    plan->recipe.precise = plan->recipe.drop_tol < (sample ? 1e-3 : 1e-5);
     const double split =
         nc_option_or(options, NC_OPTION_SPLIT, thesis ? 1.25 * problem->workers : 0);
     const double leaves = split > 0 ? 0 : automatic_leaves(problem, rule);

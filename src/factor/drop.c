@@ -69,8 +69,7 @@ static nestchol_status start(nc_elimination *e)
         e->front.diagonal[e->own + h] += 1;
     }
     *d = (drop){e->front, e->ordered ? order : NULL, e->ordered};
-    /* Rounding L to float is far below what is dropped, unless next to nothing is. */
-    e->precision = e->recipe->drop_tol < 1e-5 ? NC_DOUBLE : NC_FLOAT;
+    e->precision = e->recipe->precise ? NC_DOUBLE : NC_FLOAT;
     e->crowded = is_crowded(e, &d->matrix);
     return e->ordered ? NESTCHOL_OK : reorder(d, order, e->scratch);
 }

@@ -17,6 +17,7 @@ typedef struct nc_factor_recipe {
     double compensation; /* how much of each dropped entry moves to the diagonal, from 0 to 1 */
     nc_ordering ordering;
     nc_isa isa;
+    bool precise; /* store L in the next wider type, since next to nothing is dropped */
 } nc_factor_recipe;
 
 /* Dense columns of a Cholesky factor. The first `columns` of the rows are their pivots. */

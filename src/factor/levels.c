@@ -27,7 +27,8 @@ static nestchol_status list_candidates(nc_elimination *e)
 
 static nestchol_status run_levels(nc_elimination *e, const nc_fill_rule *rule, nc_factor *factor)
 {
-    const int32_t few = (int32_t)(e->halo * 1.0 / 16);
+    const int32_t few =
+        e->halo / 16; /* so few would make thin levels, and hardly burden the parent */
     double kappa = e->recipe->kappa;
     while (e->candidates > 0 && !e->crowded && (e->candidates > few || factor->levels == 0)) {
         const int64_t offered = e->candidates, entries = e->columns.start[e->columns.n];

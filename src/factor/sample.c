@@ -53,13 +53,16 @@ NC_INLINE void spread(const graph *g, const star *s, int32_t k, int32_t m, float
     }
 }
 
-/* Store the column with its heaviest entry as 255, and the gain that gives it the sum `share`. */
+/* Store the column, which sums to `share`. For bytes its heaviest entry is 255, and its gain
+ * restores that sum. */
 NC_INLINE void store_column(sampler *p, nc_elimination *e, int32_t m, float total, double share)
 {
     const star *s = &p->star;
     nc_rows *columns = &e->columns;
     const int64_t at = columns->start[columns->n];
-    const float unit = m > 0 ? UINT8_MAX / s->weight[m - 1] : 0;
+    const float unit = m == 0                    ? 0
+                       : e->precision == NC_BYTE ? UINT8_MAX / s->weight[m - 1]
+                                                 : (float)share / total;
     ints light = {0}, quanta = {0};
     floats error = {0};
     for (int32_t j = 0; j < m; j += WIDTH)
@@ -142,8 +145,7 @@ static nestchol_status run_level(nc_elimination *e, double kappa)
     vertex *const vertices = p.graph.vertices;
     const int32_t offered = e->candidates;
     int64_t load = 0;
-    p.star.tau = (float)(e->recipe->drop_tol *
-                         (e->ordered && e->columns.n == 0 ? 1 : LATER_TAU));
+    p.star.tau = (float)(e->recipe->drop_tol * (e->ordered && e->columns.n == 0 ? 1 : LATER_TAU));
     p.last_turn = 0;
     for (int32_t t = 0; t < offered; t++) {
         vertex *v = &vertices[e->candidate[t]];
@@ -214,7 +216,7 @@ static nestchol_status start(nc_elimination *e)
     const int64_t n = e->front.n, room = n + 2 * (int64_t)WIDTH;
     sampler *p = e->state = NC_ZEROS(scratch, sampler, 1);
     NC_CHECK(scratch);
-    e->precision = e->recipe->drop_tol < 1e-3 ? NC_FLOAT : NC_BYTE;
+    e->precision = e->recipe->precise ? NC_FLOAT : NC_BYTE;
     e->gain = NC_NEW(scratch, float, n);
     p->left_out = e->precision == NC_BYTE ? LEFT_OUT : 0;
     p->star.random = e->seed;
@@ -256,7 +258,7 @@ static nestchol_status export_schur(nc_elimination *e, const int32_t *rest, cons
     sampler *p = e->state;
     graph g = p->graph;
     const int32_t n = e->halo + e->candidates;
-    if (p->coarse || e->precision != NC_BYTE)
+    if (p->coarse && e->precision == NC_BYTE)
         leave_bytes(e);
     int64_t entries = 0;
     for (int32_t k = 0; k < n; k++)

@@ -1,11 +1,16 @@
 /* The factorization's task graph. StarPU orders the tasks by their handles, and places them. */
 #include <math.h>
 
+#include "base/numbers.h"
 #include "runtime/private.h"
 
-/* A task is as urgent as the path from it to the root is long. */
-static void set_urgencies(const nc_factoring *job, nc_site *site)
+/* A task is as urgent as the path from it to the root is long, in a few classes. Within a class
+ * the leaves go in the tree's order, and inner nodes that have plenty of others beside them go
+ * first of all: so siblings end together, and their Schur complements are freed while still warm.
+ */
+static void set_urgencies(const nc_factoring *job, int workers, nc_site *site)
 {
+    enum { CLASSES = 4 };
     double longest = 1;
     for (int32_t t = job->tree->count - 1; t >= 0; t--) {
         site[t].placement = (nc_placement){t, NC_ANY_WORKER, .leaf = !site[t].child[0]};
@@ -13,8 +18,11 @@ static void set_urgencies(const nc_factoring *job, nc_site *site)
                                     (site[t].parent ? site[t].parent->placement.urgency : 0);
         longest = fmax(longest, site[t].placement.urgency);
     }
-    for (int32_t t = 0; t < job->tree->count; t++)
-        site[t].placement.urgency /= longest;
+    for (int32_t t = 0; t < job->tree->count; t++) {
+        const bool low = site[t].child[0] && ldexp(1, job->tree->node[t].depth) >= 2 * workers;
+        site[t].placement.urgency =
+            low ? 1 : ceil(CLASSES * site[t].placement.urgency / longest) / (CLASSES + 1);
+    }
 }
 
 static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summand, nc_store *store,
@@ -132,7 +140,7 @@ nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_fact
                                   &forest->factor_store};
         nc_store_rewind(&forest->factor_store);
         nc_store_rewind(&forest->vector_store);
-        set_urgencies(&job, sites->site);
+        set_urgencies(&job, team->queue.workers, sites->site);
         const bool dense = recipe->rule == NC_DROP || recipe->rule == NC_EXACT;
         const nestchol_status held = dense ? nc_blas_hold(team->queue.workers) : NESTCHOL_OK;
         status = held ? held : run_graph(&team->queue, forest, &job, &arena, fronts);

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/numbers.h"
@@ -51,8 +52,9 @@ static void order_nodes(const nc_forest *forest, uint64_t *key, int32_t *order)
 {
     for (int32_t t = 0; t < forest->tree.count; t++) {
         const nc_node *node = &forest->tree.node[t];
-        const int64_t rank =
-            node->height ? INT32_MAX + (int64_t)node->height : INT32_MAX - node->own;
+        const int64_t rank = node->height
+                                 ? INT32_MAX + (int64_t)node->height
+                                 : INT32_MAX - (node->own ? 1 + ilogb(node->own * 1.25) : 0);
         key[t] = (uint64_t)rank << 32 | (uint64_t)t;
     }
     qsort(key, (size_t)forest->tree.count, sizeof *key, nc_compare_uint64);

@@ -160,7 +160,7 @@ static void forward(const nc_factor *factor, int width, double *y, double *work,
 /* A vector that fits in the cache gets there much faster in order than as a sweep asks for it. */
 NC_INLINE void warm(const double *vector, int64_t length)
 {
-    for (int64_t k = 0; k < length && length <= 2 * (int64_t)UINT16_MAX; k += NC_LANES)
+    for (int64_t k = 0; k < length && length <= NC_LANES * (int64_t)UINT16_MAX; k += NC_LANES)
         (void)*(const volatile double *)(vector + k);
 }
 
@@ -189,25 +189,64 @@ static void multiply(const nc_slices *a, int width, const double *p, double *q, 
         sweep(a, PRODUCT, NC_LANES, p, q, sums->pap, sums->pdp);
 }
 
-NC_INLINE void advance_at(int64_t n, int64_t width, const double *restrict alpha,
-                          const double *restrict q, const double *restrict inverse_diagonal,
-                          const double *restrict scale, bool final, double *restrict r,
-                          double *restrict y, nc_sums *sums)
+/* The vector updates go through their arrays NC_LANES numbers at a time: so many unknowns, or one
+ * unknown's right-hand sides. `count` is less at the end of an array. */
+
+NC_INLINE doubles load(const double *from, int64_t count, int h)
 {
-    double rr[NC_LANES] = {0}, scaled[NC_LANES] = {0}, rz[NC_LANES] = {0};
-    for (int64_t i = 0; i < n; i++)
-        for (int64_t c = 0, k = i * width; c < width; c++, k++) {
-            const double residual = r[k] -= alpha[c] * q[k];
-            const double jacobi = residual * inverse_diagonal[i];
-            y[k] = scale ? residual * scale[i] : residual;
-            rr[c] += residual * residual;
-            scaled[c] += jacobi * jacobi;
-            rz[c] += residual * y[k];
-        }
-    for (int64_t c = 0; c < width; c++) {
-        sums->rr[c] += rr[c];
-        sums->scaled[c] += scaled[c];
-        sums->rz[c] += final ? rz[c] : 0;
+    if (count == NC_LANES)
+        return ((const doubles *)from)[h];
+    doubles part = {0};
+    for (int lane = 0; lane < SPAN && h * SPAN + lane < count; lane++)
+        part[lane] = from[h * SPAN + lane];
+    return part;
+}
+
+NC_INLINE void store(double *to, int64_t count, int h, doubles part)
+{
+    if (count == NC_LANES)
+        ((doubles *)to)[h] = part;
+    for (int lane = 0; count < NC_LANES && lane < SPAN && h * SPAN + lane < count; lane++)
+        to[h * SPAN + lane] = part[lane];
+}
+
+/* A number for each unknown, at the entries from k on. */
+NC_INLINE doubles by_unknown(const double *from, int width, int64_t k, int64_t count, int h)
+{
+    if (width == 1)
+        return load(from + k, count, h);
+    return from[k / NC_LANES] + (doubles){0};
+}
+
+/* A number for each right-hand side. */
+NC_INLINE doubles by_lane(const double *from, int width, int h)
+{
+    doubles part = from[0] + (doubles){0};
+    if (width > 1)
+        memcpy(&part, from + (int64_t)h * SPAN, sizeof part);
+    return part;
+}
+
+typedef struct advancing {
+    const double *alpha, *q, *inverse_diagonal, *scale;
+    double *r, *y;
+    doubles rr[PARTS], scaled[PARTS], rz[PARTS];
+} advancing;
+
+NC_INLINE void advance_lanes(advancing *a, int width, int64_t k, int64_t count)
+{
+    for (int h = 0; h < PARTS; h++) {
+        const doubles r =
+            load(a->r + k, count, h) - by_lane(a->alpha, width, h) * load(a->q + k, count, h);
+        const doubles jacobi = r * by_unknown(a->inverse_diagonal, width, k, count, h);
+        doubles y = r;
+        if (a->scale)
+            y *= by_unknown(a->scale, width, k, count, h);
+        store(a->r + k, count, h, r);
+        store(a->y + k, count, h, y);
+        a->rr[h] += r * r;
+        a->scaled[h] += jacobi * jacobi;
+        a->rz[h] += r * y;
     }
 }
 
@@ -215,35 +254,52 @@ static void advance(int32_t n, int width, const double *alpha, const double *q,
                     const double *inverse_diagonal, const double *scale, bool final, double *r,
                     double *y, nc_sums *sums)
 {
-    if (width == 1)
-        advance_at(n, 1, alpha, q, inverse_diagonal, scale, final, r, y, sums);
-    else
-        advance_at(n, NC_LANES, alpha, q, inverse_diagonal, scale, final, r, y, sums);
+    advancing a = {alpha, q, inverse_diagonal, scale, r, .y = y};
+    int64_t k = 0;
+    for (; width > 1 && k < (int64_t)n * NC_LANES; k += NC_LANES)
+        advance_lanes(&a, NC_LANES, k, NC_LANES);
+    for (; k + NC_LANES <= n; k += NC_LANES)
+        advance_lanes(&a, 1, k, NC_LANES);
+    if (k < n)
+        advance_lanes(&a, 1, k, n - k);
+    add_sums(a.rr, width, sums->rr);
+    add_sums(a.scaled, width, sums->scaled);
+    if (final)
+        add_sums(a.rz, width, sums->rz);
 }
 
-NC_INLINE void redirect_at(int64_t n, int64_t width, const double *restrict alpha,
-                           const double *restrict beta, const double *restrict y,
-                           const double *restrict scale, double *restrict x, double *restrict p,
-                           double *sums)
+typedef struct redirecting {
+    const double *alpha, *beta, *y, *scale;
+    double *x, *p;
+    doubles xx[PARTS];
+} redirecting;
+
+NC_INLINE void redirect_lanes(redirecting *a, int width, int64_t k, int64_t count)
 {
-    double xx[NC_LANES] = {0};
-    for (int64_t i = 0; i < n; i++)
-        for (int64_t c = 0, k = i * width; c < width; c++, k++) {
-            x[k] += alpha[c] * p[k];
-            xx[c] += x[k] * x[k];
-            p[k] = (scale ? scale[i] * y[k] : y[k]) + beta[c] * p[k];
-        }
-    for (int64_t c = 0; c < width; c++)
-        sums[c] += xx[c];
+    for (int h = 0; h < PARTS; h++) {
+        const doubles p = load(a->p + k, count, h);
+        const doubles x = load(a->x + k, count, h) + by_lane(a->alpha, width, h) * p;
+        doubles z = load(a->y + k, count, h);
+        if (a->scale)
+            z *= by_unknown(a->scale, width, k, count, h);
+        store(a->x + k, count, h, x);
+        store(a->p + k, count, h, z + by_lane(a->beta, width, h) * p);
+        a->xx[h] += x * x;
+    }
 }
 
 static void redirect(int32_t n, int width, const double *alpha, const double *beta, const double *y,
                      const double *scale, double *x, double *p, double *xx)
 {
-    if (width == 1)
-        redirect_at(n, 1, alpha, beta, y, scale, x, p, xx);
-    else
-        redirect_at(n, NC_LANES, alpha, beta, y, scale, x, p, xx);
+    redirecting a = {alpha, beta, y, scale, x, .p = p};
+    int64_t k = 0;
+    for (; width > 1 && k < (int64_t)n * NC_LANES; k += NC_LANES)
+        redirect_lanes(&a, NC_LANES, k, NC_LANES);
+    for (; k + NC_LANES <= n; k += NC_LANES)
+        redirect_lanes(&a, 1, k, NC_LANES);
+    if (k < n)
+        redirect_lanes(&a, 1, k, n - k);
+    add_sums(a.xx, width, xx);
 }
 
 const nc_kernels NC_THIS_BUILD(nc_kernels) = {forward, backward, multiply, advance, redirect};

@@ -242,9 +242,16 @@ NC_INLINE void gather_lines(cursor c, int32_t steps, bool product, const doubles
                             doubles pap[PARTS], doubles pdp[PARTS])
 {
     const cursor pivots = c;
-    doubles sum[NC_LANES][PARTS] = {{{0}}};
+    doubles sum[NC_LANES][PARTS];
+    for (int lane = 0; lane < NC_LANES; lane++)
+        for (int h = 0; h < PARTS; h++)
+            sum[lane][h] = (doubles){0};
     c.index += index_bytes(c);
-    for (int32_t left = abs(steps); left > 0; left--, step(&c, 1))
+    if (!product && steps != 0) { /* a sweep reads backwards */
+        c.index += (abs(steps) - 1) * index_bytes(c);
+        c.value += (abs(steps) - 1) * value_bytes(c);
+    }
+    for (int32_t left = abs(steps); left > 0; left--, step(&c, product ? 1 : -1))
         for (int lane = 0; lane < NC_LANES; lane++)
             for (int h = 0; h < PARTS; h++)
                 sum[lane][h] += value_at(c, lane) * in[index_at(c, lane) * PARTS + h];

@@ -56,8 +56,8 @@ void nc_product_step(const nc_cg *cg, nc_vectors *v)
     cg->kernels->multiply(&v->summand->matrix, v->width, v->x, v->q, &v->curvature);
 }
 
-static inline void add_rows(int32_t count, const int32_t *place, int64_t width,
-                            const double *restrict from, double *restrict to)
+NC_INLINE void add_rows(int32_t count, const int32_t *place, int64_t width,
+                        const double *restrict from, double *restrict to)
 {
     for (int64_t k = 0; k < count; k++)
         for (int64_t c = 0; c < width; c++)
@@ -82,8 +82,8 @@ static double *inherited_part(const nc_vectors *parent, int side)
     return parent->y + first * parent->width;
 }
 
-static inline void pick_rows(int32_t count, const int32_t *place, int64_t width,
-                             const double *restrict from, double *restrict to)
+NC_INLINE void pick_rows(int32_t count, const int32_t *place, int64_t width,
+                         const double *restrict from, double *restrict to)
 {
     for (int64_t k = 0; k < count; k++)
         for (int64_t c = 0; c < width; c++)
@@ -96,6 +96,17 @@ static void advance(const nc_cg *cg, nc_vectors *v, const double *alpha, const d
     *sums = (nc_sums){0};
     cg->kernels->advance(v->summand->own, v->width, alpha, q, v->summand->inverse_diagonal,
                          v->factor->scale, v->factor->diagonal, v->r, v->y, sums);
+}
+
+NC_INLINE void weigh_x(nc_vectors *v, int64_t width)
+{
+    double sum[NC_LANES] = {0};
+    for (int64_t i = 0; i < v->summand->own; i++) {
+        const double diagonal = 1 / v->summand->inverse_diagonal[i];
+        for (int64_t c = 0; c < width; c++)
+            sum[c] += (diagonal * v->x[i * width + c]) * (diagonal * v->x[i * width + c]);
+    }
+    memcpy(v->sums.dx, sum, sizeof sum);
 }
 
 static void update_residual(const nc_cg *cg, const nc_vectors *const children[2], nc_vectors *v)
@@ -111,14 +122,10 @@ static void update_residual(const nc_cg *cg, const nc_vectors *const children[2]
         v->b_sums = v->sums;
     if (product)
         advance(cg, v, cg->round == NC_ITERATE ? cg->alpha : ONES, v->q, &v->sums);
-    for (int c = 0; product && cg->round != NC_ITERATE && c < v->width; c++) {
-        double sum = 0;
-        for (int64_t i = 0; i < v->summand->own; i++) {
-            const double dx = v->x[i * v->width + c] / v->summand->inverse_diagonal[i];
-            sum += dx * dx;
-        }
-        v->sums.dx[c] = sum;
-    }
+    if (product && cg->round != NC_ITERATE && v->width == 1)
+        weigh_x(v, 1);
+    else if (product && cg->round != NC_ITERATE)
+        weigh_x(v, NC_LANES);
 }
 
 void nc_forward_step(const nc_cg *cg, const nc_vectors *const children[2], nc_vectors *v)

@@ -12,6 +12,9 @@ enum { FREE = -2, PROBES = 256, AHEAD = 8 };
 /* The clusters' graph is estimated from about this many rows of each. */
 enum { SAMPLED_ROWS = 64, MOST_NEIGHBOURS = 48 };
 
+/* An edge counts as its strength relative to its row's largest entry, plus this. */
+static const double WEAKEST = 0.1;
+
 typedef struct growth {
     const nc_csr *a;
     int32_t interior, size;
@@ -217,7 +220,7 @@ static void contract_row(const contraction *job, int32_t c, int32_t i, double sh
     double most = 0;
     for (int64_t p = a->start[i]; p < a->start[i + 1]; p++)
         most = NC_MAX(most, fabs(a->value[p]));
-    const double unit = most > 0 ? share / most : 0, floor = 0.1 * share;
+    const double unit = most > 0 ? share / most : 0, floor = WEAKEST * share;
     for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
         const int32_t other = job->clusters->of[a->index[p]];
         if (other == c || other == NC_HUB)

@@ -57,8 +57,9 @@ typedef struct builder {
 /* Enough clusters to balance the leaves, and few enough that SCOTCH takes next to no time. */
 static int32_t cluster_size(int32_t n, const nc_splitting *splitting)
 {
+    enum { LARGEST = 512, FEWEST = 512, FOR_EACH_LEAF = 32 };
     const double leaves = splitting->leaves ? splitting->leaves : 2 * splitting->split;
-    return (int32_t)fmax(1, fmin(512, n / fmax(512, 32 * leaves)));
+    return (int32_t)fmax(1, fmin(LARGEST, n / fmax(FEWEST, FOR_EACH_LEAF * leaves)));
 }
 
 static nestchol_status dissect_clusters(const nc_parallel *parallel, builder *job,

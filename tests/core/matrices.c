@@ -280,3 +280,12 @@ double error_of(int64_t n, const double *x, const double *truth)
     }
     return error == 0 ? 0 : error / size;
 }
+
+matrix deceptive(int m)
+{
+    const int32_t n = m * m / 16;
+    double *sign = NEW(double, n);
+    for (int32_t i = 0; i < n; i++)
+        sign[i] = i % 2 ? -1 : 1;
+    return beside(poisson(m), scaled(tridiagonal(n), 1, sign));
+}

@@ -96,6 +96,10 @@ matrix truss(int side, int dimensions, double **coordinates);
 /* The blocks a and b along the diagonal. */
 matrix beside(matrix a, matrix b);
 
+/* poisson(m) beside a short chain with positive couplings. The whole looks like a graph Laplacian,
+ * but that reading is useless on the chain, whose condition is bad. */
+matrix deceptive(int m);
+
 /* factor D A D, with D = diag(d), or the identity if d is NULL. */
 matrix scaled(matrix a, double factor, const double *d);
 

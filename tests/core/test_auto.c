@@ -46,16 +46,9 @@ static void a_dominant_diagonal_is_the_whole_preconditioner(void **state)
     nestchol_destroy(solver);
 }
 
-/* A Laplacian with a small part that no probe of a few rows will see. That part's signs are mixed
- * and its condition is bad, so a reading as a graph is useless there. */
-static matrix deceptive(void)
-{
-    return beside(poisson(100), random_spd(300, 1e-7, 1));
-}
-
 static void slow_convergence_escalates(void **state)
 {
-    const matrix a = deceptive();
+    const matrix a = deceptive(100);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
     assert_string_equal(nestchol_get_report(solver)->method, "sample");
     const double *b = random_vector(a.n, 1), *x = solution(solver, a, b);
@@ -73,7 +66,7 @@ static void slow_convergence_escalates(void **state)
 static void an_escalation_serves_all_right_hand_sides(void **state)
 {
     enum { VECTORS = 5 };
-    const matrix a = deceptive();
+    const matrix a = deceptive(100);
     const double *b = random_vector(VECTORS * a.n, 1);
     double *x = random_vector(VECTORS * a.n, 1);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
@@ -86,7 +79,7 @@ static void an_escalation_serves_all_right_hand_sides(void **state)
 /* The failing allocation moves on in growing strides, since each try needs a new analysis. */
 static void an_escalation_may_run_out_of_memory(void **state)
 {
-    const matrix a = beside(poisson(68), random_spd(100, 1e-7, 1));
+    const matrix a = deceptive(68);
     const double *b = random_vector(a.n, 1);
     double *x = NEW(double, a.n);
     nestchol_solver *solver = solver_with("%s", (char *)*state);
@@ -109,7 +102,7 @@ static void an_escalation_may_run_out_of_memory(void **state)
 static void a_method_that_was_asked_for_is_kept(void **state)
 {
     (void)state;
-    const matrix a = deceptive();
+    const matrix a = deceptive(100);
     nestchol_solver *solver = factored(a, "method=sample max-iterations=150");
     assert_status(nestchol_solve(solver, 1, random_vector(a.n, 1), NULL, 0, NEW(double, a.n)),
                   NESTCHOL_MAX_ITERATIONS, "150");
@@ -158,7 +151,7 @@ static void escalation_stays_within_the_memory_limit(void **state)
 {
     (void)state;
     const double limit = 4e7;
-    const matrix a = beside(deceptive(), expander(9000));
+    const matrix a = beside(deceptive(100), expander(9000));
     nestchol_solver *solver = factored(a, "method=auto workers=1 memory-limit=%g", limit);
     solution(solver, a, random_vector(a.n, 1));
     assert_reason_has(solver, "too slowly");

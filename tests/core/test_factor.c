@@ -1,6 +1,7 @@
 /* What each rule's factor is, as an operator. */
 #include <lapacke.h>
 
+#include "api/solver.h"
 #include "support.h"
 
 static const int LEAVES[] = {1, 2, 5, 16};
@@ -96,6 +97,8 @@ static void sampling_is_unbiased(void **state)
     double *mean = NEW(double, n *n), variance = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
         nestchol_solver *solver = factored(a, "%s seed=%d", (char *)*state, seed);
+        solver->plan.recipe.precise = true; /* bytes would add a small bias of their own */
+        assert_ok(nestchol_factor(solver));
         double *m = inverse_of_preconditioner(solver, n);
         nestchol_destroy(solver);
         assert_int_equal(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, m, n), 0);

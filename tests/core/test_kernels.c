@@ -92,8 +92,7 @@ static void long_rows_and_stored_zeros_survive_packing(void **state)
 static double *inverse_row_norms(const nc_fill_rule *rule, nc_rows front, double kappa, bool *taken)
 {
     const int32_t n = front.n;
-    /* At this tolerance both rules leave L unrounded. */
-    const nc_factor_recipe recipe = {.kappa = kappa, .drop_tol = 5e-4};
+    const nc_factor_recipe recipe = {.kappa = kappa, .drop_tol = 5e-4, .precise = true};
     nc_elimination e = {&recipe, &test_arena, front, .own = n, .ordered = true, .candidates = n};
     e.candidate = NEW(int32_t, n);
     e.pivot = NEW(int32_t, n);

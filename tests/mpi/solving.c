@@ -115,10 +115,9 @@ static void the_preconditioner_is_symmetric_and_positive(void **state)
     assert_at_most(error_of(N, apply_whole(mpi, N, 1, r + N), z + N), 1e-5);
 }
 
-/* A Laplacian beside a small part on which sampling is useless. */
 static void slow_convergence_escalates(void **state)
 {
-    const matrix a = beside(poisson(100), random_spd(300, 1e-7, 1));
+    const matrix a = deceptive(100);
     double *b = random_vector(a.n, 1), *x = constant(a.n, NAN);
     nestchol_mpi *mpi = shared_solver(*state);
     assert_ok(set_up(mpi, my_rows(a)));

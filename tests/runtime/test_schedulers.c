@@ -85,11 +85,15 @@ static void only_some_policies_follow_priorities(void **state)
 static int count_strays(const run *r)
 {
     int strays = 0;
+    size_t handed_over = 0;
     const json_t *task;
     for (size_t k = 0; (task = json_array_get(r->tasks, k)); k++) {
         const json_t *node = json_array_get(r->nodes, (size_t)integer_of(task, "node"));
-        if (node && has_text(task, "name", "factor"))
-            assert_int_equal(integer_of(task, "worker"), integer_of(node, "worker"));
+        if (node && has_text(task, "name", "factor") &&
+            integer_of(task, "worker") != integer_of(node, "worker")) {
+            assert_true(on_leaf(r, task)); /* handed over to even out the load */
+            handed_over++;
+        }
         if (!node || !has_text(task, "phase", "solve"))
             continue;
         assert_int_equal(integer_of(task, "mapped"), integer_of(node, "worker"));
@@ -98,6 +102,7 @@ static int count_strays(const run *r)
             strays++;
         }
     }
+    assert_true(3 * handed_over < json_array_size(r->nodes));
     return strays;
 }
 
