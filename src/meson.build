@@ -7,7 +7,7 @@ library_sources += files(
   'solve/cg.c', 'solve/coarse.c', 'solve/coarse_space.c', 'solve/parcel.c', 'solve/steps.c',
   'sparse/components.c', 'sparse/import.c', 'sparse/model.c', 'sparse/rows.c', 'sparse/slices.c',
   'sparse/survey.c',
-  'tree/add_summands.c', 'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
+  'tree/add_summands.c', 'tree/cells.c', 'tree/cluster.c', 'tree/smooth.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c', 'tree/summand.c',
   'tree/tree.c',
 )
 subdir('runtime')

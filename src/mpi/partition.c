@@ -179,7 +179,7 @@ nestchol_status nc_partition_ranks(nc_comm *comm, const nc_parallel *parallel, c
     NC_TRY(gather_graph(comm, &mine, weight, arena, &graph));
     nc_tree *top = &partition->top;
     partition->rank = NC_NEW(arena, int, 2 * (int64_t)ranks);
-    NC_TRY(nc_dissect_clusters(parallel, &slab->local, of, &graph, weight,
+    NC_TRY(nc_dissect_clusters(parallel, &slab->local, (int32_t)columns, of, &graph, weight,
                                &(nc_splitting){ranks, .seed = seed}, arena, arena, top,
                                partition->owner));
     for (int32_t t = 0, next = 0; t < top->count; t++)

@@ -193,7 +193,7 @@ nestchol_status nc_build_coarse(const nc_parallel *parallel, const nc_csr *a, do
     space s = {
         a, vectors, modes, multiplier, .summands = summands, .store = store, .coarse = coarse};
     const int32_t size = NC_MAX(LEAST_AGGREGATE, a->n / MOST_AGGREGATES);
-    NC_TRY(nc_grow_clusters(parallel, a, a->n, size, scratch, &s.clusters));
+    NC_TRY(nc_grow_clusters(parallel, a, a->n, size, false, scratch, &s.clusters));
     *coarse = (nc_coarse){.size = s.clusters.count * modes};
     coarse->parts = NC_NEW(&store->arena[0], nc_coarse_part, nodes);
     NC_CHECK(&store->arena[0]);

@@ -145,7 +145,7 @@ static nestchol_status renumber_band(void *context, int64_t band, nc_arena *scra
 }
 
 nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
-                                 int32_t size, nc_arena *arena, nc_clusters *clusters)
+                                 int32_t size, bool wide, nc_arena *arena, nc_clusters *clusters)
 {
     growth job = {.a = a,
                   .interior = interior,
@@ -153,6 +153,8 @@ nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, i
                   .bands = usable_bands(a),
                   .hub_length = nc_hub_length(a->n, a->start[a->n]),
                   .clusters = clusters};
+    if (job.bands == 1 && wide)
+        return nc_grow_cells(parallel, a, interior, size, arena, clusters);
     const int32_t slots = first_slot(&job, job.bands) + 1;
     job.range = NC_NEW(arena, nc_range, slots);
     *clusters = (nc_clusters){.of = NC_NEW(arena, int32_t, a->n)};

@@ -14,9 +14,14 @@ typedef struct nc_clusters {
     nc_range *range; /* each cluster's place in `member` */
 } nc_clusters;
 
-/* Grow clusters of about `size` unknowns. Those from `interior` on count as hubs. */
+/* Grow clusters of about `size` unknowns. Those from `interior` on count as hubs. A `wide`
+ * machine is worth twice the work, where only that lets all workers take part. */
 nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
-                                 int32_t size, nc_arena *arena, nc_clusters *clusters);
+                                 int32_t size, bool wide, nc_arena *arena, nc_clusters *clusters);
+
+/* The same for any numbering, at more cost. Some clusters may be empty. */
+nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
+                              int32_t size, nc_arena *arena, nc_clusters *clusters);
 
 /* List the members of clusters of which `count` and `of` are known. */
 nestchol_status nc_group_clusters(int32_t n, nc_arena *arena, nc_clusters *clusters);

@@ -5,14 +5,58 @@
 #include "base/numbers.h"
 #include "tree/cluster.h"
 #include "tree/dissect.h"
+#include "tree/smooth.h"
+
+/* With this many leaves, the work at the top of the tree limits the speed-up, and it pays to spend
+ * more work in parallel to shorten it. The worker count itself must not decide: the tree for a
+ * given count of leaves is always the same. */
+static bool is_wide(const nc_splitting *splitting)
+{
+    return (splitting->leaves ? splitting->leaves : splitting->split) >= 32;
+}
+
+/* Small clusters leave little roughness, and on a grid with few neighbours smoothing gains none. */
+static bool is_worth_smoothing(const nc_csr *a, int32_t clusters, const nc_splitting *splitting)
+{
+    return is_wide(splitting) && !splitting->part && a->n > 16 * (int64_t)clusters &&
+           a->start[a->n] > 10 * (int64_t)a->n;
+}
 
 typedef struct lifting {
     const nc_csr *a;
     const nc_tree *tree;
-    const int32_t *cluster; /* of each unknown */
-    const int32_t *leaf;    /* of each cluster, with leaf[NC_HUB] = -1 */
+    int32_t columns;
+    const int32_t *cluster; /* of each column */
+    const int32_t *leaf_of_cluster;
+    int32_t *leaf; /* of each column; -1 for a hub */
+    uint8_t *border;
     int32_t *owner;
 } lifting;
+
+static nestchol_status label_band(void *context, int64_t band, nc_arena *scratch)
+{
+    (void)scratch;
+    const lifting *job = context;
+    const nc_range columns = nc_band(job->columns, band, nc_csr_bands(job->a));
+    for (int32_t j = columns.first; j < columns.end; j++)
+        job->leaf[j] = job->cluster[j] == NC_HUB ? -1 : job->leaf_of_cluster[job->cluster[j]];
+    return NESTCHOL_OK;
+}
+
+static nestchol_status find_border(void *context, int64_t band, nc_arena *scratch)
+{
+    (void)scratch;
+    const lifting *job = context;
+    const nc_csr a = *job->a;
+    const nc_range rows = nc_csr_band(&a, band);
+    for (int32_t i = rows.first; i < rows.end; i++) {
+        int32_t differences = 0;
+        for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
+            differences |= job->leaf[a.index[p]] ^ job->leaf[i];
+        job->border[i] = differences != 0;
+    }
+    return NESTCHOL_OK;
+}
 
 static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
 {
@@ -20,11 +64,10 @@ static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
     const lifting *job = context;
     const nc_csr a = *job->a;
     const nc_range rows = nc_csr_band(&a, band);
-    const int32_t *cluster = job->cluster, *leaf = job->leaf;
     for (int32_t i = rows.first; i < rows.end; i++) {
-        int32_t node = cluster[i] == NC_HUB ? job->tree->count - 1 : leaf[cluster[i]], last = 0;
-        for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
-            last = NC_MAX(last, leaf[cluster[a.index[p]]]);
+        int32_t node = job->leaf[i] < 0 ? job->tree->count - 1 : job->leaf[i], last = 0;
+        for (int64_t p = a.start[i]; job->border[i] && p < a.start[i + 1]; p++)
+            last = NC_MAX(last, job->leaf[a.index[p]]);
         while (node < last)
             node = job->tree->node[node].parent;
         job->owner[i] = node;
@@ -32,18 +75,22 @@ static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a,
+nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t columns,
                                     const int32_t *cluster, const nc_csr *graph,
                                     const int64_t *weight, const nc_splitting *splitting,
                                     nc_arena *arena, nc_arena *scratch, nc_tree *tree,
                                     int32_t *owner)
 {
-    int32_t *leaf = NC_NEW(scratch, int32_t, graph->n + 1);
-    NC_CHECK(scratch);
-    *leaf++ = -1;
+    int32_t *leaf = NC_NEW(scratch, int32_t, graph->n);
+    lifting job = {
+        a, tree, columns, cluster, leaf, NC_NEW(scratch, int32_t, columns), .owner = owner};
+    job.border = NC_NEW(scratch, uint8_t, a->n);
     NC_TRY(nc_dissect(parallel, graph, graph->n, weight, splitting, arena, scratch, tree, leaf));
-    return nc_each(parallel, "separate", nc_csr_bands(a), lift_band,
-                   &(lifting){a, tree, cluster, leaf, owner});
+    NC_TRY(nc_each(parallel, "label", nc_csr_bands(a), label_band, &job));
+    NC_TRY(nc_each(parallel, "border", nc_csr_bands(a), find_border, &job));
+    if (columns == a->n && is_worth_smoothing(a, graph->n, splitting))
+        NC_TRY(nc_smooth_parts(parallel, a, tree->count, scratch, job.leaf, job.border));
+    return nc_each(parallel, "separate", nc_csr_bands(a), lift_band, &job);
 }
 
 typedef struct builder {
@@ -72,14 +119,15 @@ static nestchol_status dissect_clusters(const nc_parallel *parallel, builder *jo
         splitting.leaves = clusters.count;
     } else {
         NC_TRY(nc_grow_clusters(parallel, a, job->tree->interior,
-                                cluster_size(job->tree->interior, &splitting), scratch, &clusters));
+                                cluster_size(job->tree->interior, &splitting), is_wide(&splitting),
+                                scratch, &clusters));
     }
     nc_csr graph;
     int64_t *weight;
     NC_TRY(nc_cluster_graph(parallel, a, &clusters, scratch, &graph, &weight));
     job->sequence = clusters.member;
-    return nc_dissect_clusters(parallel, a, clusters.of, &graph, weight, &splitting, arena, scratch,
-                               job->tree, job->owner);
+    return nc_dissect_clusters(parallel, a, a->n, clusters.of, &graph, weight, &splitting, arena,
+                               scratch, job->tree, job->owner);
 }
 
 /* Put this rank's separators on top of the tree, each with a leaf for the subtree beside it. */

@@ -113,6 +113,26 @@ static void sampling_is_unbiased(void **state)
     assert_at_most(dot(n * n, mean, mean), 2 * variance / SEEDS);
 }
 
+/* Every vertex has one heavy edge and hundreds of light ones, which bytes would round to nothing.
+ */
+static void columns_that_do_not_fit_in_bytes_stay_floats(void **state)
+{
+    enum { N = 600 };
+    entries list = {0};
+    add_matrix(&list, scaled(identity(N), 1e-3, NULL), 0);
+    for (int32_t i = 0; i < N; i++)
+        for (int32_t j = 0; j < i; j++)
+            add_edge(&list, i, j, j == (i ^ 1) ? 1000 : 1);
+    const matrix a = assembled(&list, N);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_int_equal(solver->forest.factors[0].columns.precision, NC_FLOAT);
+    assert_at_most(iterations_on(solver, a), 25);
+    nestchol_destroy(solver);
+    solver = factored(poisson(30), "%s", (char *)*state);
+    assert_int_equal(solver->forest.factors[0].columns.precision, NC_BYTE);
+    nestchol_destroy(solver);
+}
+
 static void each_instruction_set_gives_the_same_answer(void **state)
 {
     enum { VECTORS = 9 }; /* a full batch, and one alone */
@@ -159,6 +179,7 @@ static void a_smaller_drop_tol_trades_fill_for_iterations(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST_WITH(columns_that_do_not_fit_in_bytes_stay_floats, "method=sample leaves=1"),
         TEST_WITH(nothing_dropped_is_exact, "method=drop drop-tol=0 kappa=5"),
         TEST_WITH(nothing_dropped_is_exact, "method=exact"),
         TEST_WITH(nothing_sampled_is_exact_to_float_precision, "method=sample drop-tol=0"),

@@ -183,9 +183,63 @@ static void a_bad_partition_is_refused(void **state)
     UNDER_EACH_RULE(f, " dissection=clustered"), UNDER_EACH_RULE(f, " dissection=top"),            \
         UNDER_EACH_RULE(f, " dissection=full")
 
+/* A mesh with 14 neighbours at each vertex, numbered at random, beside some lone rows. */
+static matrix shuffled_mesh(int32_t side)
+{
+    const int32_t n = side * side * side;
+    int32_t *place = NEW(int32_t, n);
+    for (int32_t i = 0; i < n; i++) {
+        const int32_t j = (int32_t)(nc_uniform(7, i) * (i + 1));
+        place[i] = place[j];
+        place[j] = i;
+    }
+    entries list = {0};
+    add_matrix(&list, identity(n), 0);
+    for (int32_t i = 0; i < n; i++)
+        for (int step = 1; step < 8; step++) {
+            const int32_t x = i % side + (step & 1), y = i / side % side + (step >> 1 & 1);
+            const int32_t z = i / side / side + (step >> 2);
+            if (x < side && y < side && z < side)
+                add_edge(&list, place[i], place[(z * side + y) * side + x], 1);
+        }
+    return beside(assembled(&list, n), identity(50));
+}
+
+static int32_t separator_unknowns(const nc_tree *tree)
+{
+    int32_t sum = 0;
+    for (int32_t t = 0; t < tree->count; t++)
+        sum += nc_is_leaf(&tree->node[t]) ? 0 : tree->node[t].own;
+    return sum;
+}
+
+/* From 32 leaves on, cells grow in parallel and their borders are smoothed. */
+static void a_wide_tree_is_thinner_and_the_same_on_any_workers(void **state)
+{
+    (void)state;
+    const matrix a = shuffled_mesh(30);
+    nestchol_solver *two = solver_with("method=sample leaves=32 workers=2");
+    nestchol_solver *one = solver_with("method=sample leaves=32 workers=1");
+    nestchol_solver *narrow = solver_with("method=sample leaves=31");
+    assert_ok(analyse(two, a));
+    assert_ok(analyse(one, a));
+    assert_ok(analyse(narrow, a));
+    assert_halos_are_ancestors(&two->forest, checked_owners(&two->forest.tree));
+    assert_memory_equal(one->forest.tree.original, two->forest.tree.original,
+                        a.n * sizeof(int32_t));
+    assert_at_most(separator_unknowns(&two->forest.tree),
+                   0.95 * separator_unknowns(&narrow->forest.tree));
+    assert_ok(nestchol_factor(two));
+    solution(two, a, random_vector(a.n, 1));
+    nestchol_destroy(one);
+    nestchol_destroy(two);
+    nestchol_destroy(narrow);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST_WITH(a_wide_tree_is_thinner_and_the_same_on_any_workers, ""),
         UNDER_EACH_DISSECTION(any_count_of_leaves),
         UNDER_EACH_DISSECTION(a_disconnected_graph_has_an_empty_separator),
         UNDER_EACH_DISSECTION(more_leaves_than_the_graph_can_fill),
