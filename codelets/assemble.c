@@ -8,7 +8,7 @@ static nestchol_status run(const nc_call *call)
                                          {call->data[4], call->data[5]}};
     nc_block *front = call->data[1];
     front->arena.worker = call->worker;
-    return nc_assemble(call->data[0], children, job->recipe.rule, call->scratch, front);
+    return nc_assemble(call->data[0], children, &job->recipe, call->scratch, front);
 }
 
 static nc_codelet codelet = NC_CODELET("assemble", run);

@@ -57,7 +57,7 @@ void nc_submit_factor(nc_queue *queue, const nc_factoring *job, const nc_site *s
 
 /* The dense front of an inner node under `exact`, with a handle for each of its strips. */
 typedef struct nc_dense_front {
-    nc_store *store;
+    const nc_factoring *job;
     int32_t pivot_strips, count;
     nc_strip *strips;
     nc_handle *handles;

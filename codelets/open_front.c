@@ -5,8 +5,9 @@ static nestchol_status run(const nc_call *call)
 {
     const nc_dense_front *front = call->argument;
     nc_factor *factor = call->data[2];
-    NC_TRY(nc_open_front(call->data[0], nc_store_arena(front->store, call->scratch), factor,
-                         call->data[1], call->data[3], front->strips));
+    NC_TRY(nc_open_front(call->data[0], &front->job->recipe,
+                         nc_store_arena(front->job->store, call->scratch), factor, call->data[1],
+                         call->data[3], front->strips));
     factor->worker = call->worker;
     return NESTCHOL_OK;
 }

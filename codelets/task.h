@@ -83,7 +83,7 @@ typedef struct nc_codelet {
 } nc_codelet;
 
 /* The StarPU side of every codelet. Its cost model returns the task's own estimate. */
-void nc_run_task(void *buffers[], void *unused);
+void nc_run_task(void *buffers[], void *argument);
 extern struct starpu_perfmodel nc_cost_model;
 #define NC_CODELET(label, function)                                                                \
     {                                                                                              \
@@ -132,7 +132,7 @@ void nc_submit(nc_queue *queue, const nc_task *task);
 
 /* For what is not a task, but must be waited for like one. */
 void nc_count_up(nc_queue *queue);
-void nc_count_down(void *queue);
+void nc_count_down(void *argument); /* the queue */
 
 static inline bool nc_queue_failed(nc_queue *queue)
 {

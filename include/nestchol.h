@@ -172,7 +172,7 @@ typedef struct nestchol_report {
     int64_t leaves;
     int64_t block_size;
     double fill;            /* entries of L and D over entries of A's lower triangle */
-    int64_t repairs;        /* factorizations redone with compensation after a breakdown */
+    int64_t repairs;        /* factorizations redone after a breakdown */
     int64_t null_pivots;    /* pivots at rounding level: A is singular, or nearly so */
     int64_t factorizations; /* since the last analysis */
     int64_t workers;

@@ -30,17 +30,20 @@ static nestchol_status report_factor(nestchol_solver *solver)
     return NESTCHOL_OK;
 }
 
-/* Dropping can break down on an SPD matrix. Full compensation cannot, but costs iterations, so it
- * is the last resort. */
+/* A breakdown does not prove that A is indefinite. Dropping can cause one, and full compensation
+ * rules that out, at a cost in iterations. So can rounding, where A is singular or nearly so, and a
+ * shift of the diagonal rules that out. Only the last attempt's failure is proof. */
 static nestchol_status factor_with_repairs(nestchol_solver *solver)
 {
-    static const double compensation[] = {0, 0.1, 1};
+    enum { ATTEMPTS = 3 };
+    static const double compensation[ATTEMPTS] = {0, 0.1, 1}, shift[ATTEMPTS] = {0, 1e-14, 1e-10};
     nc_factor_recipe recipe = solver->plan.recipe;
-    const int attempts = recipe.rule == NC_DROP && recipe.drop_tol > 0 ? 3 : 1;
     nestchol_status status = NESTCHOL_NOT_POSITIVE_DEFINITE;
     solver->factored = false;
-    for (int k = 0; k < attempts && status == NESTCHOL_NOT_POSITIVE_DEFINITE; k++) {
+    for (int k = 0; k < ATTEMPTS && status == NESTCHOL_NOT_POSITIVE_DEFINITE; k++) {
         recipe.compensation = compensation[k];
+        /* A tiny pivot would blow up the rounding of a factor that is stored in floats. */
+        recipe.shift = shift[recipe.rule == NC_DROP && !recipe.precise ? ATTEMPTS - 1 : k];
         solver->report.repairs = k;
         status = nc_forest_factor(solver->team, &solver->forest, &recipe);
     }

@@ -98,8 +98,9 @@ static nestchol_status check_number(const nestchol_option *option, double value)
 
 static nestchol_status parse_choice(const nestchol_option *option, const char *text, double *value)
 {
-    *value = strncmp(option->choices, "auto|", 5) ? 0 : AUTOMATIC;
-    for (const char *word = option->choices; *word; ++*value) {
+    int place = strncmp(option->choices, "auto|", 5) ? 0 : (int)AUTOMATIC;
+    for (const char *word = option->choices; *word; place++) {
+        *value = place;
         const size_t length = strcspn(word, "|");
         if (strlen(text) == length && !strncmp(word, text, length))
             return NESTCHOL_OK;

@@ -22,6 +22,7 @@ typedef struct batch {
     double tol;
     nc_lane lanes[NC_LANES];
     bool projected;
+    bool was_stuck; /* a second factor that stalls too says that the fault is with A or b */
     double outside[NC_LANES]; /* the share of b that lay along known null vectors */
     double *means;
 } batch;
@@ -86,15 +87,17 @@ static nestchol_status share_solution(const nc_forest *forest, double *x)
 static nestchol_status try_remedy(batch *job, bool *again)
 {
     nestchol_solver *solver = job->solver;
+    bool any_stuck = false;
     double to_go = 0; /* iterations */
     for (const nc_lane *lane = job->lanes; lane < job->lanes + job->count; lane++) {
         if (lane->status == NESTCHOL_CANCELLED || lane->status == NESTCHOL_NOT_POSITIVE_DEFINITE)
             return NESTCHOL_OK;
         const bool stuck =
             lane->status == NESTCHOL_ACCURACY_LIMIT && (lane->broken || lane->residual > STUCK);
-        to_go = fmax(to_go, stuck ? INFINITY : lane->to_go);
+        any_stuck |= stuck;
+        to_go = fmax(to_go, lane->to_go);
     }
-    if (to_go == 0)
+    if (to_go == 0 && (!any_stuck || job->was_stuck))
         return NESTCHOL_OK;
     if (!job->projected) {
         NC_TRY(project(job));
@@ -104,6 +107,7 @@ static nestchol_status try_remedy(batch *job, bool *again)
     }
     if (*again || patience_of(solver) == 0)
         return NESTCHOL_OK;
+    job->was_stuck |= any_stuck;
     nc_team_enter(solver->team, NC_FACTORING);
     if (!solver->stale)
         NC_TRY(nc_escalate(solver, to_go));
@@ -111,7 +115,7 @@ static nestchol_status try_remedy(batch *job, bool *again)
     nc_team_enter(solver->team, NC_SOLVING);
     for (int c = 0; c < job->count; c++) {
         NC_TRY(share_solution(&solver->forest, job->lanes[c].x));
-        job->lanes[c].guess = job->lanes[c].x;
+        job->lanes[c].guess = job->lanes[c].residual < 1 ? job->lanes[c].x : NULL;
     }
     *again = true;
     return NESTCHOL_OK;
@@ -194,10 +198,11 @@ static nestchol_status explain(const nestchol_report *report, nestchol_status st
                        "residual stops at %.3g",
                        tol, residual);
     case NESTCHOL_INCONSISTENT:
-        return NC_FAIL(status,
-                       "the matrix is singular and the right-hand side is not in its "
-                       "range: the relative residual stops at %.3g",
-                       residual);
+        return NC_FAIL(
+            status,
+            "the matrix is singular to working precision, and the right-hand side is not in its "
+            "range: the relative residual stops at %.3g",
+            residual);
     case NESTCHOL_CANCELLED:
         return NC_FAIL(status, "cancelled after %lld iterations", iterations);
     case NESTCHOL_NOT_POSITIVE_DEFINITE:

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-static void scale_rows(const nc_rows *rows, const double *scale)
+static void scale_rows(const nc_rows *rows, const double *scale, double shift)
 {
     for (int32_t i = 0; i < rows->n; i++) {
-        rows->diagonal[i] = rows->diagonal[i] * scale[i] * scale[i];
+        rows->diagonal[i] = rows->diagonal[i] * scale[i] * scale[i] * (1 + shift);
         for (int64_t p = rows->start[i]; p < rows->start[i + 1]; p++)
             rows->value[p] = rows->value[p] * scale[i] * scale[rows->index[p]];
     }
@@ -22,24 +22,25 @@ static void separate_components(const nc_rows *rows, const uint8_t *component)
         }
 }
 
-nestchol_status nc_scaled_summand(const nc_summand *summand, nc_rule rule, nc_arena *arena,
-                                  nc_rows *rows)
+nestchol_status nc_scaled_summand(const nc_summand *summand, const nc_factor_recipe *recipe,
+                                  nc_arena *arena, nc_rows *rows)
 {
+    const nc_rule rule = recipe->rule;
     NC_TRY(nc_unpack_rows(&summand->matrix, nc_summand_size(summand), arena, rows));
     if (rule == NC_SAMPLE && summand->component)
         separate_components(rows, summand->component);
     if (summand->scale)
-        scale_rows(rows, summand->scale);
+        scale_rows(rows, summand->scale, recipe->shift);
     if (rule == NC_SAMPLE)
         memcpy(rows->diagonal, summand->ground, (size_t)summand->own * sizeof(double));
     return NESTCHOL_OK;
 }
 
 nestchol_status nc_assemble(const nc_summand *summand, const nc_contribution children[2],
-                            nc_rule rule, nc_arena *scratch, nc_block *front)
+                            const nc_factor_recipe *recipe, nc_arena *scratch, nc_block *front)
 {
     nc_rows own;
-    NC_TRY(nc_scaled_summand(summand, rule, scratch, &own));
+    NC_TRY(nc_scaled_summand(summand, recipe, scratch, &own));
     nc_term terms[3] = {{.rows = &own}};
     int32_t size = own.n;
     for (int c = 0; c < 2; c++) {

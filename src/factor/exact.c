@@ -35,6 +35,7 @@ static nc_level level_of(const nc_factor *factor)
 typedef struct multifrontal {
     const nc_summand *summand;
     const nc_line *lines;
+    double shift;
     const nc_supernode *node;
     nc_element *update; /* of each supernode */
     nc_mark *base;      /* its stack's top before it */
@@ -63,7 +64,7 @@ static void set_column(const multifrontal *m, int32_t j, int32_t k, double *colu
         column[(m->row_in_front[i] & below) | (k & ~below)] =
             nc_line_value(&a, line, t) * scale[j] * scale[i];
     }
-    column[k] = a.diagonal[line.lane] * scale[j] * scale[j];
+    column[k] = a.diagonal[line.lane] * scale[j] * scale[j] * (1 + m->shift);
 }
 
 static nestchol_status factor_supernode(multifrontal *m, int32_t t, double *value, nc_arena *home,
@@ -115,13 +116,14 @@ static nestchol_status run_supernodes(multifrontal *m, int32_t count, double *va
 }
 
 nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_supernodes *supernodes,
-                                     nc_arena *arena, nc_arena *scratch, nc_factor *factor,
-                                     nc_block *schur)
+                                     double shift, nc_arena *arena, nc_arena *scratch,
+                                     nc_factor *factor, nc_block *schur)
 {
     const int32_t count = supernodes->count, size = nc_summand_size(summand);
     multifrontal m = {
         summand,
         nc_find_lines(&summand->matrix, size, scratch),
+        shift,
         .node = supernodes->node,
     };
     m.stack[0] = m.stack[1] = (nc_arena){.ledger = scratch->ledger, .worker = scratch->worker};
@@ -143,12 +145,13 @@ nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_superno
     return status;
 }
 
-nestchol_status nc_open_front(const nc_summand *summand, nc_arena *arena, nc_factor *factor,
-                              nc_block *front, nc_block *schur, nc_strip *strips)
+nestchol_status nc_open_front(const nc_summand *summand, const nc_factor_recipe *recipe,
+                              nc_arena *arena, nc_factor *factor, nc_block *front, nc_block *schur,
+                              nc_strip *strips)
 {
     const int32_t own = summand->own, halo = summand->halo, size = own + halo;
     NC_TRY(nc_factor_start(summand, NC_EXACT, arena, factor));
-    NC_TRY(nc_scaled_summand(summand, NC_EXACT, &front->arena, &front->rows));
+    NC_TRY(nc_scaled_summand(summand, recipe, &front->arena, &front->rows));
     int32_t *index = NC_NEW(arena, int32_t, size);
     factor->panels = NC_NEW(arena, nc_panel, nc_strip_count(own));
     schur->elements = NC_NEW(&schur->arena, nc_element, 1);

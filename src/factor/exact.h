@@ -11,8 +11,8 @@
 #include "factor/supernodes.h"
 
 nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_supernodes *supernodes,
-                                     nc_arena *arena, nc_arena *scratch, nc_factor *factor,
-                                     nc_block *schur);
+                                     double shift, nc_arena *arena, nc_arena *scratch,
+                                     nc_factor *factor, nc_block *schur);
 
 enum { NC_STRIP = 256 };
 
@@ -31,8 +31,9 @@ typedef struct nc_strip {
 
 /* Allocate the front, set out its strips (the pivots' and then the halo's), and leave the scaled
  * summand in `front`. */
-nestchol_status nc_open_front(const nc_summand *summand, nc_arena *arena, nc_factor *factor,
-                              nc_block *front, nc_block *schur, nc_strip *strips);
+nestchol_status nc_open_front(const nc_summand *summand, const nc_factor_recipe *recipe,
+                              nc_arena *arena, nc_factor *factor, nc_block *front, nc_block *schur,
+                              nc_strip *strips);
 
 nestchol_status nc_assemble_strip(const nc_block *front, const nc_contribution children[2],
                                   nc_arena *scratch, const nc_strip *strip);

@@ -15,6 +15,7 @@ typedef struct nc_factor_recipe {
     nc_rule rule;
     double kappa, drop_tol;
     double compensation; /* how much of each dropped entry moves to the diagonal, from 0 to 1 */
+    double shift;        /* the share by which the diagonal is raised, under `drop` and `exact` */
     nc_ordering ordering;
     nc_isa isa;
     bool precise; /* store L in the next wider type, since next to nothing is dropped */

@@ -99,7 +99,7 @@ nestchol_status nc_factor_levels(const nc_summand *summand, nc_block *front,
         factor->inherited[0] = front->inherited[0];
         factor->inherited[1] = front->inherited[1];
     } else {
-        NC_TRY(nc_scaled_summand(summand, recipe->rule, scratch, &e.front));
+        NC_TRY(nc_scaled_summand(summand, recipe, scratch, &e.front));
     }
     NC_TRY(list_candidates(&e));
     NC_TRY(rule->start(&e));

@@ -82,6 +82,8 @@ static nestchol_status read_file(nc_input *in, nc_table *matrix, nc_table *vecto
     dialect style = {.commas = has_decimal_point(first, in->end)};
     int64_t columns = 0;
     NC_TRY(read_row(&style, &first, in->line, NULL, &columns));
+    if (columns == 0)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "line %lld has no numbers", (long long)in->line);
     style.columns = columns;
     const nc_grammar grammar = {.parse = parse_row,
                                 .context = &style,

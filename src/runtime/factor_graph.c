@@ -25,8 +25,8 @@ static void set_urgencies(const nc_factoring *job, int workers, nc_site *site)
     }
 }
 
-static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summand, nc_store *store,
-                                  nc_arena *arena, nc_dense_front *front)
+static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summand,
+                                  const nc_factoring *job, nc_arena *arena, nc_dense_front *front)
 {
     const int32_t pivot_strips = nc_strip_count(summand->own);
     const int32_t count = pivot_strips + nc_strip_count(summand->halo);
@@ -34,7 +34,7 @@ static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summa
     front->handles = NC_NEW(arena, nc_handle, count);
     front->uses = NC_NEW(arena, nc_use, count + 8);
     NC_CHECK(arena);
-    front->store = store;
+    front->job = job;
     front->pivot_strips = pivot_strips;
     front->count = count;
     for (int32_t k = 0; k < count; k++)
@@ -82,7 +82,7 @@ static nestchol_status run_graph(nc_queue *queue, nc_forest *forest, const nc_fa
 {
     for (int32_t t = 0; job->recipe.rule == NC_EXACT && t < forest->tree.count; t++)
         if (!nc_is_leaf(&forest->tree.node[t]))
-            NC_TRY(plan_front(queue, &forest->summands[t], job->store, arena, &fronts[t]));
+            NC_TRY(plan_front(queue, &forest->summands[t], job, arena, &fronts[t]));
     nc_empty_ports(forest->sites);
     NC_TRY(nc_agree(forest->peers, NESTCHOL_OK));
     for (int32_t k = 0; k < forest->tree.count; k++) {
@@ -97,7 +97,7 @@ static nestchol_status run_graph(nc_queue *queue, nc_forest *forest, const nc_fa
 static double sweep_cost(const nc_forest *forest, int32_t t)
 {
     const nc_summand *summand = &forest->summands[t];
-    return (double)(nc_factor_entries(&forest->factors[t]) + summand->matrix.entries / 2) +
+    return (double)nc_factor_entries(&forest->factors[t]) + 0.5 * (double)summand->matrix.entries +
            6.0 * summand->own;
 }
 

@@ -13,6 +13,10 @@ static const double SCALED_SLACK = 4;
  * then held against |x|, but never against less than this share of the former. */
 static const double LEAST_SHARE = 0.01;
 
+/* Where the plain residual is this far under the scaled one, b is all in penalty rows, and x is a
+ * smooth field whose error a residual understates. Then the scaled test gets a margin. */
+static const double PENALISED = 1e-6, PENALTY_MARGIN = 40;
+
 /* p^T A p under this much of p^T diag(A) p is rounding noise. */
 static const double FLAT = 1e-13;
 
@@ -87,6 +91,8 @@ static double distance_of(const nc_lane *lane, const nc_sums *sums, int c)
 {
     const double plain = sqrt(sums->rr[c]) / lane->b_norm;
     const double scaled = sqrt(sums->scaled[c]) / (SCALED_SLACK * lane->scaled_goal);
+    if (plain < PENALISED * scaled)
+        return PENALTY_MARGIN * scaled / lane->tol;
     return (scaled > plain ? scaled : plain) / lane->tol;
 }
 
@@ -126,9 +132,8 @@ static void judge_step(const nc_cg *cg, nc_lane *lane)
     } else if (!(lane->rz <= HIGHEST_RISE * lane->least_rz)) {
         lane->broken = true;
         halt(lane, NESTCHOL_ACCURACY_LIMIT);
-    } else if (lane->iterations >= cg->limits.max_iterations) {
-        halt(lane, NESTCHOL_MAX_ITERATIONS);
-    } else if (is_too_slow(lane, cg->limits.patience)) {
+    } else if (lane->iterations >= cg->limits.max_iterations ||
+               is_too_slow(lane, cg->limits.patience)) {
 
         halt(lane, NESTCHOL_MAX_ITERATIONS);
     }

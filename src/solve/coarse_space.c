@@ -11,6 +11,9 @@
 /* The coarse solve is sequential, so the aggregates are few. */
 enum { LEAST_AGGREGATE = 300, MOST_AGGREGATES = 2048 };
 
+/* Z^T A Z is singular where A is, and its rounding must not turn that into a breakdown. */
+static const double SHIFT = 1e-10;
+
 typedef struct space {
     const nc_csr *a;
     const double *vectors;
@@ -150,7 +153,7 @@ static nestchol_status factor_product(const space *s, nc_arena *scratch)
     NC_TRY(nc_find_supernodes(&summand, arena, scratch, &supernodes));
     nc_block schur = {0};
     const nestchol_status status =
-        nc_factor_supernodes(&summand, &supernodes, arena, scratch, &coarse->factor, &schur);
+        nc_factor_supernodes(&summand, &supernodes, SHIFT, arena, scratch, &coarse->factor, &schur);
     nc_arena_free(&schur.arena);
     NC_TRY(status);
     coarse->position = tree.position;

@@ -70,8 +70,7 @@ static void sort_window(const packing *job, int32_t first, int32_t end, int32_t 
 
 static nestchol_status order_lines(const packing *job, nc_arena *scratch)
 {
-    const int32_t window = job->pivot ? COLUMN_WINDOW : ROW_WINDOW,
-                  n = job->lines->n;
+    const int32_t window = job->pivot ? COLUMN_WINDOW : ROW_WINDOW, n = job->lines->n;
     int32_t *by_length = NC_NEW(scratch, int32_t, window);
     int32_t *wave_start = NC_NEW(scratch, int32_t, window + 1);
     int32_t *ready = NC_ZEROS(scratch, int32_t, job->pivot ? job->size : 0);

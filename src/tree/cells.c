@@ -99,7 +99,8 @@ nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int3
         if (clusters->of[i] == UNCLAIMED)
             g.queue[clusters->of[i] = g.seeds++] = i;
     }
-    for (g.end = g.tail = g.seeds; g.head < g.end && g.round < MOST_ROUNDS; g.round++) {
+    atomic_init(&g.tail, g.seeds);
+    for (g.end = g.seeds; g.head < g.end && g.round < MOST_ROUNDS; g.round++) {
         g.parts = NC_MIN(2 * parallel->width, 1 + (g.end - g.head) / 1024);
         NC_TRY(nc_each(parallel, "cluster", g.parts, grow_layer, &g));
         g.head = g.end;

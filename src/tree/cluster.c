@@ -153,7 +153,7 @@ nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, i
                   .bands = usable_bands(a),
                   .hub_length = nc_hub_length(a->n, a->start[a->n]),
                   .clusters = clusters};
-    if (job.bands == 1 && wide)
+    if (job.bands == 1 && wide && size >= 16) /* or else the matrix is tiny */
         return nc_grow_cells(parallel, a, interior, size, arena, clusters);
     const int32_t slots = first_slot(&job, job.bands) + 1;
     job.range = NC_NEW(arena, nc_range, slots);
@@ -256,11 +256,12 @@ static nestchol_status contract_band(void *context, int64_t band, nc_arena *scra
             contract_row(job, c, clusters->member[t], stride, pull, met, &count);
         }
         job->edges.start[c + 1] = NC_MIN(count, MOST_NEIGHBOURS);
-        for (int32_t k = 0; k < count; pull[met[k++]] = 0)
-            if (k < MOST_NEIGHBOURS) {
-                job->edges.index[(int64_t)c * MOST_NEIGHBOURS + k] = met[k];
-                job->edges.value[(int64_t)c * MOST_NEIGHBOURS + k] = pull[met[k]];
-            }
+        for (int32_t k = 0; k < NC_MIN(count, MOST_NEIGHBOURS); k++) {
+            job->edges.index[(int64_t)c * MOST_NEIGHBOURS + k] = met[k];
+            job->edges.value[(int64_t)c * MOST_NEIGHBOURS + k] = pull[met[k]];
+        }
+        for (int32_t k = 0; k < count; k++)
+            pull[met[k]] = 0;
     }
     return NESTCHOL_OK;
 }

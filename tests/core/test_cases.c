@@ -140,7 +140,7 @@ static void success_is_never_false(void **state)
 
 static void penalty_rows_give_the_ramp(void **state)
 {
-    const int m = side_for(*state);
+    const int m = strstr(*state, "leaves") ? 330 : side_for(*state);
     const matrix a = grid(m, 0, 0);
     double *b = NEW(double, a.n), *ramp = NEW(double, a.n);
     for (int32_t i = 0; i < a.n; i++) {

@@ -92,11 +92,67 @@ static void null_pivots_count_the_floating_parts(void **state)
     assert_int_equal(finish(factored(a, "%s", (char *)*state)).null_pivots, 2);
 }
 
+/* Half the edges of a grid, with weights over `decades`: hundreds of components of all sizes. */
+static matrix percolation(int32_t side, double decades, uint64_t seed)
+{
+    entries list = {0};
+    for (int32_t i = 0; i < side * side; i++)
+        for (int32_t step = 1, k = 4 * i; step <= side; step += side - 1, k += 2)
+            if (i + step < side * side && nc_uniform(seed, k) < 0.5)
+                add_edge(&list, i, i + step, pow(10, decades * nc_uniform(seed, k + 1)));
+    return assembled(&list, side * side);
+}
+
+static void tiny_pivots_do_not_make_a_consistent_system_look_inconsistent(void **state)
+{
+    const matrix a = percolation(60, 2, 1);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    solution(solver, a, product_of(a, random_vector(a.n, 1)));
+    nestchol_destroy(solver);
+}
+
+static void rounding_does_not_make_a_semidefinite_matrix_indefinite(void **state)
+{
+    int64_t repairs = 0;
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        const matrix a = percolation(100, 12, seed);
+        nestchol_solver *solver = factored(a, "%s tol=1e-6", (char *)*state);
+        const double *b = product_of(a, random_vector(a.n, 1));
+        double *x = NEW(double, a.n);
+        assert_ok(nestchol_solve(solver, 1, b, NULL, 0, x));
+        assert_at_most(residual_of(a, b, x), 1e-6);
+        repairs += finish(solver).repairs;
+    }
+    assert_true(repairs > 0);
+}
+
+/* No factor can help here, so `auto` must not work its way up to the exact one. */
+static void an_inconsistent_system_escalates_at_most_once(void **state)
+{
+    enum { N = 12000 };
+    entries list = {0};
+    double *d = NEW(double, N), *x = NEW(double, N);
+    for (int32_t i = 1; i < N; i++)
+        for (int k = 0; k < 3; k++)
+            add_edge(&list, i, (int32_t)(i * nc_uniform(k, i)), 1);
+    const matrix laplacian = assembled(&list, N);
+    for (int32_t i = 0; i < N; i++)
+        d[i] = 1 / sqrt(*entry_of(laplacian, i, i));
+    nestchol_solver *solver = factored(scaled(laplacian, 1, d), "%s", (char *)*state);
+    assert_status(nestchol_solve(solver, 1, d, NULL, 0, x), NESTCHOL_INCONSISTENT, "singular");
+    assert_at_most(nestchol_get_report(solver)->relative_residual, 1);
+    assert_at_most(finish(solver).factorizations, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         AT_BOTH_SIZES(pure_neumann),
         AT_BOTH_SIZES(graph_with_many_components),
+        AT_BOTH_SIZES(tiny_pivots_do_not_make_a_consistent_system_look_inconsistent),
+        TEST_WITH(rounding_does_not_make_a_semidefinite_matrix_indefinite, "method=exact"),
+        TEST_WITH(rounding_does_not_make_a_semidefinite_matrix_indefinite, "method=exact leaves=3"),
+        TEST_WITH(an_inconsistent_system_escalates_at_most_once, "method=auto"),
         AT_BOTH_SIZES(an_empty_row),
         AT_BOTH_SIZES(a_null_vector_that_is_not_constant),
         AT_BOTH_SIZES(the_zero_matrix),
