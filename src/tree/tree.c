@@ -28,8 +28,8 @@ typedef struct lifting {
     int32_t columns;
     const int32_t *cluster; /* of each column */
     const int32_t *leaf_of_cluster;
-    int32_t *leaf; /* of each column; -1 for a hub */
-    uint8_t *border;
+    int32_t *leaf;   /* of each column; -1 for a hub */
+    uint8_t *border; /* the rows that may have a neighbour in another leaf; NULL for all */
     int32_t *owner;
 } lifting;
 
@@ -66,7 +66,7 @@ static nestchol_status lift_band(void *context, int64_t band, nc_arena *scratch)
     const nc_range rows = nc_csr_band(&a, band);
     for (int32_t i = rows.first; i < rows.end; i++) {
         int32_t node = job->leaf[i] < 0 ? job->tree->count - 1 : job->leaf[i], last = 0;
-        for (int64_t p = a.start[i]; job->border[i] && p < a.start[i + 1]; p++)
+        for (int64_t p = a.start[i]; (!job->border || job->border[i]) && p < a.start[i + 1]; p++)
             last = NC_MAX(last, job->leaf[a.index[p]]);
         while (node < last)
             node = job->tree->node[node].parent;
@@ -84,12 +84,14 @@ nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a
     int32_t *leaf = NC_NEW(scratch, int32_t, graph->n);
     lifting job = {
         a, tree, columns, cluster, leaf, NC_NEW(scratch, int32_t, columns), .owner = owner};
-    job.border = NC_NEW(scratch, uint8_t, a->n);
+    const bool smoothed = columns == a->n && is_worth_smoothing(a, graph->n, splitting);
+    job.border = smoothed ? NC_NEW(scratch, uint8_t, a->n) : NULL;
     NC_TRY(nc_dissect(parallel, graph, graph->n, weight, splitting, arena, scratch, tree, leaf));
     NC_TRY(nc_each(parallel, "label", nc_csr_bands(a), label_band, &job));
-    NC_TRY(nc_each(parallel, "border", nc_csr_bands(a), find_border, &job));
-    if (columns == a->n && is_worth_smoothing(a, graph->n, splitting))
+    if (smoothed) {
+        NC_TRY(nc_each(parallel, "border", nc_csr_bands(a), find_border, &job));
         NC_TRY(nc_smooth_parts(parallel, a, tree->count, scratch, job.leaf, job.border));
+    }
     return nc_each(parallel, "separate", nc_csr_bands(a), lift_band, &job);
 }
 
