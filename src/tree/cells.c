@@ -101,7 +101,7 @@ nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int3
     }
     atomic_init(&g.tail, g.seeds);
     for (g.end = g.seeds; g.head < g.end && g.round < MOST_ROUNDS; g.round++) {
-        g.parts = NC_MIN(2 * parallel->width, 1 + (g.end - g.head) / 1024);
+        g.parts = NC_MIN(NC_MOST_BANDS, 1 + (g.end - g.head) / 4096);
         NC_TRY(nc_each(parallel, "cluster", g.parts, grow_layer, &g));
         g.head = g.end;
         g.end = g.tail;

@@ -94,7 +94,7 @@ nestchol_status nc_smooth_parts(const nc_parallel *parallel, const nc_csr *a, in
                    part,
                    (_Atomic uint8_t *)border,
                    (_Atomic uint8_t *)NC_COPY(scratch, uint8_t, a->n, border, a->n),
-                   NC_MIN(2 * parallel->width, nc_csr_bands(a)),
+                   1 + nc_csr_bands(a) / 2,
                    .moves = NC_NEW(scratch, move, a->n)};
     NC_CHECK(scratch);
     for (; s.round < ROUNDS; s.round++) {
