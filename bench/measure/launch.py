@@ -77,8 +77,8 @@ class Launcher:
         return [*command, *contender.arguments]
 
     def _environment(self, contender: Contender) -> dict[str, str]:
-        if not contender.is_peer:
-            return dict(os.environ)
+        if not contender.is_peer:  # as the command nestchol-mpi sets it
+            return {"OMPI_MCA_mpi_yield_when_idle": "1", **os.environ}
         threads = 1 if contender.serial or contender.driver in MPI_DRIVERS else self.cores
         # CHOLMOD's few OpenMP loops ask for four threads, which only slow OpenBLAS's own.
         return {**os.environ, "OPENBLAS_NUM_THREADS": str(threads), "OMP_THREAD_LIMIT": "1"}

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 64, UNIT = 1 << 16, FIRST_STEP = 1 << 20, LARGEST_STEP = 1 << 24 };
+enum { LINE = 64, UNIT = 1 << 16, LARGEST_STEP = 1 << 24 };
 
 struct nc_chunk {
     nc_chunk *next;
@@ -133,9 +133,7 @@ static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
         unlock(arena->ledger);
     }
     if (!chunk) {
-        const size_t step = arena->total < LARGEST_STEP / 4
-                                ? 4 * arena->total + (arena->ledger ? FIRST_STEP : 0)
-                                : LARGEST_STEP;
+        const size_t step = arena->total < LARGEST_STEP / 4 ? 4 * arena->total : LARGEST_STEP;
         const size_t size = round_up(bytes > step ? bytes : step, UNIT);
         chunk = aligned_alloc(LINE, size);
         if (!chunk)

@@ -27,13 +27,15 @@ static inline nc_arena *nc_store_arena(nc_store *store, const nc_arena *scratch)
 static inline void nc_store_rewind(nc_store *store)
 {
     for (int w = 0; w < NC_MOST_WORKERS; w++)
-        nc_arena_rewind(&store->arena[w], (nc_mark){0});
+        if (store->arena[w].total > 0 || store->arena[w].failed)
+            nc_arena_rewind(&store->arena[w], (nc_mark){0});
 }
 
 static inline void nc_store_free(nc_store *store)
 {
     for (int w = 0; w < NC_MOST_WORKERS; w++)
-        nc_arena_free(&store->arena[w]);
+        if (store->arena[w].total > 0 || store->arena[w].failed)
+            nc_arena_free(&store->arena[w]);
 }
 
 #endif

@@ -113,40 +113,53 @@ static nestchol_status number_unknowns(dealing *d)
     return NESTCHOL_OK;
 }
 
-/* Count each entry, or with `out` place it, for the rank of its deeper end. Nodes are numbered
+/* Count each entry, or with `next` place it, for the rank of its deeper end. Nodes are numbered
  * children first, so that is the lesser node. The separators' diagonal is known everywhere. */
-static void address_entries(const dealing *d, nc_route *route, nc_entry *out)
+static void address_entries(const dealing *d, int64_t *count, nc_entry **next)
 {
     const nc_csr a = d->slab->local;
     const int32_t *owner = d->partition->owner, *column = d->slab->rows.index;
-    for (int32_t k = 0; k < a.n; k++) {
-        const int32_t skipped = is_shared(d->partition, k) ? k : -1;
-        for (int64_t p = a.start[k]; p < a.start[k + 1]; p++) {
-            const int rank = d->partition->rank[NC_MIN(owner[k], owner[a.index[p]])];
-            if (a.index[p] != skipped && out)
-                out[route->next[rank]++] = (nc_entry){d->slab->first + k, column[p], a.value[p]};
-            else if (a.index[p] != skipped)
-                route->send_count[rank]++;
+    const int *ranks = d->partition->rank;
+    for (int32_t k = 0, i = d->slab->first; k < a.n; k++, i++) {
+        const bool shared = is_shared(d->partition, k);
+        if (!shared && !next) /* a leaf's row goes whole */
+            count[ranks[owner[k]]] += a.start[k + 1] - a.start[k];
+        for (int64_t p = a.start[k]; (shared || next) && p < a.start[k + 1]; p++) {
+            const int rank = ranks[shared ? NC_MIN(owner[k], owner[a.index[p]]) : owner[k]];
+            if (shared && a.index[p] == k)
+                continue;
+            if (next)
+                *next[rank]++ = (nc_entry){i, column[p], a.value[p]};
+            else
+                count[rank]++;
         }
     }
 }
 
+/* The entries that stay on this rank are put straight behind those that arrive. */
 static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_entry **entries,
                                     int64_t *count)
 {
     nc_comm *comm = d->comm;
+    const int me = comm->peers.rank;
     nc_route route;
+    nc_entry **next = NC_NEW(d->scratch, nc_entry *, comm->peers.count);
     NC_TRY(nc_route_create(comm, d->scratch, &route));
-    address_entries(d, &route, NULL);
+    address_entries(d, route.send_count, NULL);
+    const int64_t staying = route.send_count[me];
+    route.send_count[me] = 0;
     NC_TRY(nc_route_open(comm, &route));
     nc_entry *out = NC_NEW(d->scratch, nc_entry, route.sent);
-    nc_entry *in = *entries = NC_NEW(entry_arena, nc_entry, route.received + comm->shared);
+    nc_entry *in = *entries =
+        NC_NEW(entry_arena, nc_entry, route.received + staying + comm->shared);
     NC_CHECK(entry_arena);
     NC_TRY(nc_comm_check(comm, d->scratch));
-    address_entries(d, &route, out);
+    for (int r = 0; r < comm->peers.count; r++)
+        next[r] = r == me ? in + route.received : out + route.next[r];
+    address_entries(d, NULL, next);
     nc_route_move(comm, &route, false, sizeof *out, out, in);
     nc_binding row = {-1, -1};
-    for (*count = 0; *count < route.received; ++*count, in++) {
+    for (*count = 0; *count < route.received + staying; ++*count, in++) {
         if (in->row != row.row)
             row = *nc_numbering_find(&d->numbers, in->row);
         *in = (nc_entry){row.number, nc_numbering_find(&d->numbers, in->column)->number, in->value};

@@ -19,6 +19,8 @@ nestchol_status nc_entries_to_rows(const nc_entry *entries, int64_t count, int32
         index[p] = entries[k].column;
         value[p] = entries[k].value;
     }
+    for (int32_t i = 0; i < n; i++) /* which spares the importer a copy */
+        NC_TRY(nc_sort_row(index + start[i], value + start[i], start[i + 1] - start[i], arena));
     *rows = (nestchol_matrix){n, start, index, value, .offset_bits = 64};
     return NESTCHOL_OK;
 }

@@ -30,7 +30,7 @@ nestchol_status nc_take_slab(nc_comm *comm, const nc_parallel *parallel, const n
 /* Collective, among ranks that have not failed: fill in the ghosts' part of `values`. */
 void nc_fetch_ghosts(nc_comm *comm, const nc_slab *slab, int32_t *values);
 
-/* Sort entries into rows first..first+n-1, which come out unsorted and with their duplicates. */
+/* Sort entries into rows first..first+n-1, which keep their duplicates. */
 nestchol_status nc_entries_to_rows(const nc_entry *entries, int64_t count, int32_t first, int32_t n,
                                    nc_arena *arena, nestchol_matrix *rows);
 

@@ -159,8 +159,7 @@ static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scrat
     return NESTCHOL_OK;
 }
 
-/* A stable sort, so that both triangles sum their duplicates in the same order. */
-static nestchol_status sort_row(int32_t *index, double *value, int64_t length, nc_arena *scratch)
+nestchol_status nc_sort_row(int32_t *index, double *value, int64_t length, nc_arena *scratch)
 {
     if (length <= 64) {
         for (int64_t p = 1; p < length; p++) {
@@ -204,7 +203,7 @@ static nestchol_status tidy_band(void *context, int64_t band, nc_arena *scratch)
         int32_t *index = job->index + job->start[i];
         double *value = job->value + job->start[i];
         const int64_t length = job->end[i] - job->start[i];
-        NC_TRY(sort_row(index, value, length, scratch));
+        NC_TRY(nc_sort_row(index, value, length, scratch));
         int64_t kept = 0;
         for (int64_t p = 0; p < length; p++) {
             if (kept == 0 || index[kept - 1] != index[p]) {

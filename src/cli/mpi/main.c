@@ -25,6 +25,8 @@ int main(int argc, char **argv)
 {
     static nc_comm world;
     int threads;
+    /* StarPU-MPI's thread shares a core with a worker, so it should give way while it polls. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
     nc_comm_init(MPI_COMM_WORLD, &world);
     nc_ranks = &world.peers;
