@@ -23,16 +23,15 @@ static void move_pages(hwloc_const_nodeset_t home, const void *array, size_t byt
                            HWLOC_MEMBIND_BYNODESET);
 }
 
-static void move_summand(hwloc_const_nodeset_t home, const nc_summand *summand)
+static void move_slices(hwloc_const_nodeset_t home, const nc_slices *matrix)
 {
-    const nc_slices *matrix = &summand->matrix;
     const size_t lines = (size_t)matrix->count * NC_LANES;
     const size_t entries = (size_t)matrix->total_steps * NC_LANES;
     move_pages(home, matrix->value, entries * matrix->precision);
     move_pages(home, matrix->index,
                (lines + entries) * (matrix->wide_index ? sizeof(int32_t) : sizeof(uint16_t)));
     move_pages(home, matrix->diagonal, lines * sizeof(double));
-    move_pages(home, summand->inverse_diagonal, (size_t)summand->own * sizeof(double));
+    move_pages(home, matrix->gain, matrix->gain ? lines * sizeof(float) : 0);
 }
 
 static nestchol_status load(const nc_call *call)
@@ -44,9 +43,12 @@ static nestchol_status load(const nc_call *call)
 static nestchol_status move_and_load(const nc_call *call)
 {
     const struct hwloc_obj *core = starpu_worker_get_hwloc_obj(starpu_worker_get_id());
+    const nc_summand *summand = call->data[2];
     const nc_factor *factor = call->data[3];
     if (core) {
-        move_summand(core->nodeset, call->data[2]);
+        move_slices(core->nodeset, &summand->matrix);
+        move_pages(core->nodeset, summand->inverse_diagonal, (size_t)summand->own * sizeof(double));
+        move_slices(core->nodeset, &factor->columns); /* in case the leaf has changed hands */
         for (const nc_panel *p = factor->panels; p < factor->panels + factor->panel_count; p++)
             move_pages(core->nodeset, p->value,
                        (size_t)p->rows * (size_t)p->columns * sizeof *p->value);

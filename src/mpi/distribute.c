@@ -156,7 +156,7 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
     NC_TRY(nc_comm_check(comm, d->scratch));
     for (int r = 0; r < comm->peers.count; r++)
         next[r] = r == me ? in + route.received : out + route.next[r];
-    address_entries(d, NULL, next);
+    address_entries(d, route.send_count, next);
     nc_route_move(comm, &route, false, sizeof *out, out, in);
     nc_binding row = {-1, -1};
     for (*count = 0; *count < route.received + staying; ++*count, in++) {

@@ -94,6 +94,7 @@ static void summands_move_to_their_owners_numa_node_once(void **state)
             continue;
         assert_int_equal(destination_of(forest->summands[t].matrix.value), home);
         assert_int_equal(destination_of(forest->summands[t].matrix.index), home);
+        assert_int_equal(destination_of(forest->factors[t].columns.index), home);
         leaves_on[home]++;
     }
     assert_true(leaves_on[0] > 0 && leaves_on[1] > 0);
@@ -106,13 +107,21 @@ static void summands_move_to_their_owners_numa_node_once(void **state)
 }
 
 /* The factor is small enough for each worker's arena to be one chunk. */
-static void a_factor_comes_from_its_owners_arena(void **state)
+static void a_factor_comes_from_its_makers_arena(void **state)
 {
     (void)state;
     run r = SOLVE(12, "method", "drop", "leaves", "4", "workers", "2");
     const nc_forest *forest = &r.solver->forest;
-    for (const nc_factor *f = forest->factors; f < forest->factors + forest->tree.count; f++)
-        assert_true(lies_in(&forest->factor_store.arena[f->worker], f->columns.value));
+    const json_t *task;
+    int factored = 0;
+    for (size_t k = 0; (task = json_array_get(r.tasks, k)); k++) {
+        if (!has_text(task, "name", "factor"))
+            continue;
+        assert_true(lies_in(&forest->factor_store.arena[integer_of(task, "worker")],
+                            forest->factors[integer_of(task, "node")].columns.value));
+        factored++;
+    }
+    assert_int_equal(factored, forest->tree.count);
     free_run(&r);
 }
 
@@ -148,7 +157,7 @@ int main(void)
         cmocka_unit_test_setup(every_core_works_or_is_reported_unused, use_two_numa_nodes),
         cmocka_unit_test_setup(cores_that_were_not_asked_for_are_not_reported, use_two_numa_nodes),
         cmocka_unit_test_setup(summands_move_to_their_owners_numa_node_once, use_two_numa_nodes),
-        cmocka_unit_test_setup(a_factor_comes_from_its_owners_arena, use_two_numa_nodes),
+        cmocka_unit_test_setup(a_factor_comes_from_its_makers_arena, use_two_numa_nodes),
         cmocka_unit_test_setup(a_dense_front_moves_to_its_owners_numa_node, use_two_numa_nodes),
         cmocka_unit_test_setup(nothing_moves_without_an_owner, use_two_numa_nodes),
         cmocka_unit_test_setup(nothing_moves_on_one_numa_node, use_two_numa_nodes),
