@@ -40,6 +40,15 @@ static void nothing_sampled_is_exact_to_float_precision(void **state)
     assert_exact_on_any_tree(*state, grid(22, 1, 1), 1e-4);
 }
 
+/* Many leaves, large clusters and long rows: here the parts are smoothed before they are cut. */
+static void smoothed_separators_still_separate(void **state)
+{
+    const matrix a = truss(120, 2, NULL);
+    nestchol_solver *solver = factored(a, "%s leaves=32 dissection=clustered", (char *)*state);
+    assert_inverts(solver, a, 1e-7);
+    assert_int_equal(finish(solver).leaves, 32);
+}
+
 static void any_kappa_is_exact(void **state)
 {
     static const double kappas[] = {1, 1.5, 1e30};
@@ -183,6 +192,7 @@ int main(void)
         TEST_WITH(nothing_dropped_is_exact, "method=drop drop-tol=0 kappa=5"),
         TEST_WITH(nothing_dropped_is_exact, "method=exact"),
         TEST_WITH(nothing_sampled_is_exact_to_float_precision, "method=sample drop-tol=0"),
+        TEST_WITH(smoothed_separators_still_separate, "method=exact"),
         TEST_WITH(any_kappa_is_exact, "method=drop leaves=3"),
         TEST_WITH(any_kappa_is_exact, "method=sample leaves=3"),
         TEST_WITH(wide_fronts_are_exact, "method=exact leaves=1"),
