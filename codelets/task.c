@@ -124,9 +124,11 @@ static void execute(const ticket *t, void *buffers[], int worker)
     const double start = nc_seconds();
     atomic_store_explicit(&me->in_leaf, t->task.placement.leaf, memory_order_relaxed);
     /* PCG sees a cancellation by itself, and ends with its best x. */
-    nestchol_status status = t->iteration < 0 && atomic_load(&queue->cancelled)
-                                 ? NC_FAIL(NESTCHOL_CANCELLED, "cancelled")
-                                 : call_body(t, buffers, worker);
+    nc_obey_cancellation(t->iteration < 0 ? &queue->cancelled : NULL);
+    nestchol_status status = nc_check_cancellation();
+    if (status == NESTCHOL_OK)
+        status = call_body(t, buffers, worker);
+    nc_obey_cancellation(NULL);
     atomic_store_explicit(&me->in_leaf, false, memory_order_relaxed);
     nc_arena_rewind(&queue->scratch.arena[worker], (nc_mark){0});
     const double end = nc_seconds();

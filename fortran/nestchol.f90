@@ -40,6 +40,8 @@ module nestchol
     type(c_ptr) :: scheduler, mapping
     integer(c_int64_t) :: peak_bytes
     real(c_double) :: startup_seconds, analyse_seconds, factor_seconds, solve_seconds
+    real(c_double) :: backward_error
+    type(c_ptr) :: converged_by, workers_set_by
   end type
 
   ! nestchol_csr(offsets, indices, values, storage): a view of 1-based CSR arrays, which must have

@@ -181,6 +181,9 @@ typedef struct nestchol_report {
     const char *mapping;
     int64_t peak_bytes; /* the most memory that the solver has held at once */
     double startup_seconds, analyse_seconds, factor_seconds, solve_seconds;
+    double backward_error;      /* |b - A x| over the norm of |A| |x| + |b|; the largest */
+    const char *converged_by;   /* "residual", "energy", "error", "backward_error", or "" */
+    const char *workers_set_by; /* what chose the count of workers */
 } nestchol_report;
 
 NESTCHOL_API const nestchol_report *nestchol_get_report(const nestchol_solver *solver);

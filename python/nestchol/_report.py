@@ -41,6 +41,9 @@ class Report:
     mapping: str
     peak_bytes: int
     seconds: Seconds
+    backward_error: float
+    converged_by: str
+    workers_set_by: str
 
 
 _NAMES = [field.name for field in fields(Report)]

@@ -197,8 +197,7 @@ void nc_forget_matrix(nestchol_solver *solver)
     nc_team_forget(solver->team, NC_ANALYSING);
     nc_ledger_trim(&solver->ledger);
     solver->ledger.peak = solver->ledger.held;
-    solver->report =
-        (nestchol_report){.method = "", .reason = "", .scheduler = "none", .mapping = ""};
+    solver->report = NC_BLANK_REPORT;
 }
 
 nestchol_status nestchol_analyse(nestchol_solver *solver, const nestchol_matrix *a)

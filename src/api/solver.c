@@ -22,8 +22,7 @@ nestchol_status nestchol_create(nestchol_solver **solver)
     made->home = home;
     made->components_arena.ledger = &made->ledger;
     nc_forest_init(&made->forest, &made->ledger);
-    made->report =
-        (nestchol_report){.method = "", .reason = "", .scheduler = "none", .mapping = ""};
+    made->report = NC_BLANK_REPORT;
     *solver = made;
     return NESTCHOL_OK;
 }

@@ -47,6 +47,14 @@ struct nestchol_solver {
     char *json;
 };
 
+#define NC_BLANK_REPORT                                                                            \
+    ((nestchol_report){.method = "",                                                               \
+                       .reason = "",                                                               \
+                       .scheduler = "none",                                                        \
+                       .mapping = "",                                                              \
+                       .converged_by = "",                                                         \
+                       .workers_set_by = ""})
+
 /* ---- solver.c ---- */
 
 /* Bracket each call that runs tasks. nc_end_call completes the report, and returns `status`. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static _Thread_local char message[NC_MESSAGE_BYTES];
+static _Thread_local const atomic_bool *cancellation;
 
 void nc_explain(const char *format, ...)
 {
@@ -14,6 +15,18 @@ void nc_explain(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, sizeof message);
+}
+
+void nc_obey_cancellation(const atomic_bool *flag)
+{
+    cancellation = flag;
+}
+
+nestchol_status nc_check_cancellation(void)
+{
+    return cancellation && atomic_load_explicit(cancellation, memory_order_relaxed)
+               ? NC_FAIL(NESTCHOL_CANCELLED, "cancelled")
+               : NESTCHOL_OK;
 }
 
 const char *nestchol_message(void)

@@ -2,6 +2,8 @@
 #ifndef NC_BASE_STATUS_H
 #define NC_BASE_STATUS_H
 
+#include <stdatomic.h>
+
 #include "nestchol.h"
 
 enum { NC_MESSAGE_BYTES = 512 };
@@ -19,5 +21,11 @@ void nc_explain(const char *format, ...) __attribute__((format(printf, 1, 2)));
         if (tried != NESTCHOL_OK)                                                                  \
             return tried;                                                                          \
     } while (0)
+
+/* Name the flag that cancels this thread's work from here on, or NULL for none. */
+void nc_obey_cancellation(const atomic_bool *flag);
+
+/* NESTCHOL_CANCELLED if that flag is set. A kernel that can run for long asks between its steps. */
+nestchol_status nc_check_cancellation(void);
 
 #endif
