@@ -173,7 +173,7 @@ nestchol_status nestchol_mpi_analyse(nestchol_mpi *mpi, const nestchol_matrix *r
     NC_TRY(nc_check_solver(solver));
     nc_arena_free(&mpi->layout_arena);
     nc_forget_matrix(solver);
-    solver->room = nc_free_memory() / mpi->cores.neighbours;
+    solver->room = nc_memory_share("", mpi->cores.neighbours);
     NC_TRY(begin_analysis(mpi));
     nc_arena arenas[STAGES];
     for (int k = 0; k < STAGES; k++)
