@@ -26,6 +26,16 @@ nc_quote nc_quote_text(const char *begin, const char *end)
     return quote;
 }
 
+/* A second point, an apostrophe, or a no-break space in Latin-1 or UTF-8, and then a digit. */
+static bool has_thousands_separator(const char *end)
+{
+    static const char *const marks[] = {".", "'", "\xa0", "\xc2\xa0", "\xe2\x80\xaf"};
+    for (size_t k = 0; k < sizeof marks / sizeof *marks; k++)
+        if (nc_starts_with(end, marks[k]) && nc_is_digit(end[strlen(marks[k])]))
+            return true;
+    return false;
+}
+
 static const char *why_not_a_number(const char *word)
 {
     double value = 0;
@@ -36,7 +46,10 @@ static const char *why_not_a_number(const char *word)
     if (end && isinf(value))
         return "is too large for double precision";
     if (end && end[0] == ',' && nc_is_digit(end[1]))
-        return "has a comma: write numbers with a decimal point, and blanks between them";
+        return "has a comma: write numbers with a decimal point and no thousands separators, and "
+               "blanks or semicolons between them";
+    if (end && has_thousands_separator(end))
+        return "has a thousands separator: remove it";
     return "is not a number";
 }
 
@@ -66,6 +79,16 @@ nestchol_status nc_read_count(const char **cursor, int64_t line, const char *wha
     return NESTCHOL_OK;
 }
 
+nestchol_status nc_check_comment(int64_t line, const char *word)
+{
+    static const char *const errors[] = {"#div/0!", "#n/a",  "#name?",  "#null!",
+                                         "#num!",   "#ref!", "#value!", "#spill!"};
+    for (size_t k = 0; *word == '#' && k < sizeof errors / sizeof *errors; k++)
+        if (nc_starts_with(word, errors[k]))
+            return nc_bad_number(line, word);
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_peek_data(nc_input *in, const char **word)
 {
     for (;; nc_input_skip_line(in)) {
@@ -75,5 +98,6 @@ nestchol_status nc_peek_data(nc_input *in, const char **word)
         *word = nc_skip_blanks(*word);
         if (!nc_ends_data(**word))
             return NESTCHOL_OK;
+        NC_TRY(nc_check_comment(in->line, *word));
     }
 }

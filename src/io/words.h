@@ -69,6 +69,9 @@ nestchol_status nc_bad_number(int64_t line, const char *word);
  * `what` names it in messages. */
 nestchol_status nc_read_count(const char **cursor, int64_t line, const char *what, int64_t *count);
 
+/* Refuse a spreadsheet's error, such as #N/A, which would pass for a comment. */
+nestchol_status nc_check_comment(int64_t line, const char *word);
+
 /* Skip blank lines and comments, and peek at the next line's first word; NULL if none is left. */
 nestchol_status nc_peek_data(nc_input *in, const char **word);
 
