@@ -14,9 +14,10 @@ private_include = include_directories('include', 'src', '.')
 libm = cc.find_library('m')
 jansson = dependency('jansson', include_type: 'system')
 archive = dependency('libarchive', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
 starpu = dependency('starpu-1.4', 'starpu-1.3', include_type: 'system')
 library_deps = [
-  libm, jansson, archive, starpu,
+  libm, jansson, archive, zlib, starpu,
   dependency('threads'),
   dependency('hwloc', include_type: 'system'),
   dependency('openblas', include_type: 'system'),
@@ -63,7 +64,7 @@ install_headers('include/nestchol.h')
 
 # The package files name libraries and not packages, so that a caller needs no other .pc file.
 static_link_flags = starpu_path_flags + ['-l' + starpu.name(), '-lscotch', '-lscotcherr', '-lcamd',
-  '-lamd', '-llapacke', '-lopenblas', '-lhwloc', '-larchive', '-ljansson', '-lm', '-pthread']
+  '-lamd', '-llapacke', '-lopenblas', '-lhwloc', '-larchive', '-lz', '-ljansson', '-lm', '-pthread']
 import('pkgconfig').generate(name: 'nestchol',
   description: 'A parallel solver for large sparse symmetric positive definite systems',
   libraries: ['-L${libdir}', '-lnestchol'], libraries_private: static_link_flags)

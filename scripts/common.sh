@@ -7,7 +7,8 @@ work=$(realpath -m "${NESTCHOL_WORK:-$root/build-scripts}")
 
 declare -A packages=(
     [build]="gcc libc6-dev meson ninja-build pkgconf libstarpu-dev libscotch-dev libhwloc-dev
-             libopenblas-dev liblapacke-dev libsuitesparse-dev libarchive-dev libjansson-dev"
+             libopenblas-dev liblapacke-dev libsuitesparse-dev libarchive-dev libjansson-dev
+             zlib1g-dev"
     [test]="libcmocka-dev python3-pytest python3-scipy pajeng"
     [bench]="libhypre-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
              python3-scipy python3-matplotlib"

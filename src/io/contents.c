@@ -104,7 +104,7 @@ static nestchol_status read_member(nc_input *in, bool matrix_wanted, nc_contents
     return status;
 }
 
-nestchol_status nc_read_contents(nc_input *in, bool matrix_wanted, nc_contents *contents)
+static nestchol_status read_all(nc_input *in, bool matrix_wanted, nc_contents *contents)
 {
     bool found = false;
     NC_TRY(nc_input_next_file(in, &found));
@@ -128,4 +128,13 @@ nestchol_status nc_read_contents(nc_input *in, bool matrix_wanted, nc_contents *
                        "the archive's matrix has %lld rows, but its right-hand side has %lld",
                        (long long)matrix->rows, (long long)vectors->rows);
     return NESTCHOL_OK;
+}
+
+/* Damage is the true cause of any other fault that a file shows. */
+nestchol_status nc_read_contents(nc_input *in, bool matrix_wanted, nc_contents *contents)
+{
+    const nestchol_status status = read_all(in, matrix_wanted, contents);
+    if (!in->peers && (status == NESTCHOL_OK || status == NESTCHOL_BAD_INPUT))
+        NC_TRY(nc_input_verify(in));
+    return status;
 }

@@ -9,32 +9,40 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "io/decompress.h"
 #include "io/number.h"
 
 enum { BLOCK_BYTES = 1 << 16, PADDING = 1 + NC_READ_AHEAD };
 
-static nestchol_status archive_failure(const nc_input *in)
+static nestchol_status archive_failure(nc_input *in)
 {
-    const char *cause = archive_error_string(in->archive);
-    if (archive_errno(in->archive) == ENOMEM)
-        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory while unpacking");
-    return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is damaged or cut short (%s)",
-                   cause ? cause : "it cannot be unpacked");
+    in->broken = true;
+    return nc_layer_failure(in->layers, in->archive);
 }
 
-/* Not libarchive's whole list, which takes some text for an archive and runs outside programs. */
+/* Not libarchive's whole list, which takes some text for an archive. */
 static void enable_formats(struct archive *archive)
 {
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_lz4(archive);
-    archive_read_support_filter_compress(archive);
     archive_read_support_format_tar(archive);
     archive_read_support_format_zip(archive);
     archive_read_support_format_empty(archive);
     archive_read_support_format_raw(archive);
+}
+
+/* A file that is not compressed is read directly if it can be, since a zip's index is at its end.
+ */
+static nestchol_status open_archive(nc_input *in)
+{
+    const off_t start = lseek(in->descriptor, 0, SEEK_CUR);
+    NC_TRY(nc_layers_open(in->descriptor, in->arena, &in->layers, &in->compressed));
+    in->archive = archive_read_new();
+    if (!in->archive)
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory while opening");
+    enable_formats(in->archive);
+    const bool direct = !in->compressed && lseek(in->descriptor, start, SEEK_SET) >= 0;
+    const int result = direct ? archive_read_open_fd(in->archive, in->descriptor, BLOCK_BYTES)
+                              : nc_layer_feed(in->layers, in->archive);
+    return result == ARCHIVE_OK ? NESTCHOL_OK : archive_failure(in);
 }
 
 nestchol_status nc_input_open(nc_input *in, const char *path, const nc_parallel *parallel,
@@ -52,18 +60,31 @@ nestchol_status nc_input_open(nc_input *in, const char *path, const nc_parallel 
     in->window = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
     in->spare = NC_NEW(arena, char, NC_WINDOW_BYTES + PADDING);
     NC_CHECK(arena);
-    in->archive = archive_read_new();
-    if (!in->archive)
-        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory while opening");
-    enable_formats(in->archive);
-    if (archive_read_open_fd(in->archive, in->descriptor, BLOCK_BYTES) != ARCHIVE_OK)
-        return archive_failure(in);
+    return open_archive(in);
+}
+
+/* A zip's member has a checksum of its own, which is verified when its end is read. */
+static nestchol_status finish_member(nc_input *in)
+{
+    while (in->member && !in->ended) {
+        in->at = in->end;
+        NC_TRY(nc_input_refill(in));
+    }
     return NESTCHOL_OK;
+}
+
+nestchol_status nc_input_verify(nc_input *in)
+{
+    if (in->broken)
+        return NESTCHOL_BAD_INPUT;
+    NC_TRY(finish_member(in));
+    return in->compressed ? nc_layer_drain(in->layers) : NESTCHOL_OK;
 }
 
 void nc_input_close(nc_input *in)
 {
     archive_read_free(in->archive);
+    nc_layers_close(in->layers);
     if (in->descriptor >= 0)
         close(in->descriptor);
 }
@@ -71,6 +92,7 @@ void nc_input_close(nc_input *in)
 nestchol_status nc_input_next_file(nc_input *in, bool *found)
 {
     struct archive_entry *entry = NULL;
+    NC_TRY(finish_member(in));
     in->member = NULL;
     do {
         const int result = archive_read_next_header(in->archive, &entry);
@@ -79,12 +101,12 @@ nestchol_status nc_input_next_file(nc_input *in, bool *found)
             return NESTCHOL_OK;
         if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
             return archive_failure(in);
-    } while (archive_entry_filetype(entry) != AE_IFREG);
+    } while (archive_entry_filetype(entry) != AE_IFREG && archive_entry_size(entry) == 0);
     if (archive_format(in->archive) != ARCHIVE_FORMAT_RAW) {
         const char *name = archive_entry_pathname(entry); /* NULL if the locale cannot spell it */
         in->member = name ? name : "?";
     }
-    if (in->member || archive_filter_code(in->archive, 0) != ARCHIVE_FILTER_NONE)
+    if (in->member || in->compressed)
         in->size = -1;
     in->at = in->end = in->window;
     in->ended = false;

@@ -1,4 +1,4 @@
-/* The bytes of a file, decompressed and unpacked by libarchive, through a window of fixed size. */
+/* The bytes of a file, decompressed and unpacked, through a window of fixed size. */
 #ifndef NC_IO_INPUT_H
 #define NC_IO_INPUT_H
 
@@ -22,7 +22,8 @@ typedef struct nc_input {
 
     char *window, *spare;
     int64_t taken, stop; /* the offset that follows the window; after a seek, the one to end at */
-    bool sought;
+    bool sought, compressed, broken;
+    struct nc_layer *layers;
     struct archive *archive;
     int descriptor;
 } nc_input;
@@ -31,6 +32,10 @@ typedef struct nc_input {
 nestchol_status nc_input_open(nc_input *in, const char *path, const nc_parallel *parallel,
                               nc_arena *arena);
 void nc_input_close(nc_input *in);
+
+/* When all that is wanted has been read, or refused: read on to the checksums, and refuse a damaged
+ * file. Otherwise the message stays as it is. */
+nestchol_status nc_input_verify(nc_input *in);
 
 /* Start on the first or the next regular file, with a full window. A plain or compressed file
  * counts as an archive of one. */

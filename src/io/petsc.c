@@ -5,16 +5,23 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "io/formats.h"
 #include "io/part.h"
+#include "io/precision.h"
 
 /* An array is trusted to be this many times as long as the part of it that has arrived. */
 enum { GROWTH = 64 };
 
+#define AMBIGUOUS(what)                                                                            \
+    NC_FAIL(NESTCHOL_BAD_INPUT, "the values may be " what ", and PETSc's format does not tell: "   \
+                                "if the data are whole and real, save them as Matrix Market")
+
 typedef struct stream {
     nc_input *in;
     int integer_bytes;
-    int value_bytes; /* 0 until the first values have shown it */
+    int value_bytes;  /* 0 until the first values have shown it */
+    bool unconfirmed; /* the file ends with those, so a cut may have set their size */
 } stream;
 
 typedef struct bytes {
@@ -137,6 +144,17 @@ static nestchol_status read_integers(stream *file, nc_part part, int64_t most, c
     return NESTCHOL_OK;
 }
 
+/* Every rank judges the same leading values, of the `size` bytes at `values`. */
+static nestchol_status check_type(const stream *file, const char *values, int64_t size)
+{
+    const int64_t words = NC_MIN(size, NC_WINDOW_BYTES) / 4;
+    if (file->value_bytes == 4 && file->unconfirmed && !nc_look_like_floats(values, words))
+        return AMBIGUOUS("in single precision, or doubles that are cut short");
+    if (file->value_bytes == 8 && nc_look_like_complex_floats(values, words))
+        return AMBIGUOUS("complex in single precision");
+    return NESTCHOL_OK;
+}
+
 /* The values have the size at which the file ends, or the next object starts, right after them.
  * One process reads them on the way. Ranks only look, and go back. */
 static nestchol_status read_unsized_values(stream *file, int64_t count, bytes *array)
@@ -149,9 +167,12 @@ static nestchol_status read_unsized_values(stream *file, int64_t count, bytes *a
                          : extend(in, array, count * size, count * (size < 8 ? 8 : size), what));
         if (in->at == in->end || class_at(in, file->integer_bytes)) {
             file->value_bytes = size;
+            file->unconfirmed = in->at == in->end;
             if (size == 16)
                 return NC_FAIL(NESTCHOL_BAD_INPUT, NC_COMPLEX_REFUSAL);
-            return in->peers ? nc_input_seek(in, start, in->size) : NESTCHOL_OK;
+            if (in->peers)
+                NC_TRY(nc_input_seek(in, start, in->size));
+            return check_type(file, in->peers ? in->at : array->data, count * size);
         }
     }
     return NC_FAIL(NESTCHOL_BAD_INPUT, "the values are in neither single nor double precision");
@@ -180,6 +201,38 @@ static nestchol_status read_values(stream *file, nc_part part, nc_table *table)
     return NESTCHOL_OK;
 }
 
+/* With a positive diagonal, and symmetric by a hash in which mirror images cancel. */
+static bool could_be_definite(const nc_block *block)
+{
+    uint64_t skew = 0;
+    for (int64_t p = 0; p < block->count; p++) {
+        const int32_t i = block->row[p], j = block->column[p];
+        uint64_t bits = 0;
+        memcpy(&bits, &block->value[p], sizeof bits);
+        if (i == j && block->value[p] <= 0)
+            return false;
+        if (i != j && block->value[p] != 0)
+            skew ^= nc_fold(nc_pair_hash(i, j), bits);
+    }
+    return skew == 0;
+}
+
+/* Half of a Hermitian matrix's values fill the place of a real one's. Value 2 p + 1 is then the
+ * imaginary part of entry p, and zero on the diagonal. The solver would refuse what this finds, so
+ * ranks need not look. */
+static bool may_be_half_of_complex(const nc_block *block)
+{
+    bool found = false;
+    for (int64_t p = 0; 2 * p + 1 < block->count; p++) {
+        if (block->row[p] != block->column[p])
+            continue;
+        if (block->value[2 * p + 1] != 0)
+            return false;
+        found = true;
+    }
+    return found && !could_be_definite(block);
+}
+
 static nestchol_status read_sparse(stream *file, int64_t entries, nc_table *table)
 {
     const nc_part rows = nc_part_of_rows(file->in->peers, table->rows);
@@ -202,6 +255,8 @@ static nestchol_status read_sparse(stream *file, int64_t entries, nc_table *tabl
     for (int32_t i = 0; i < rows.count; i++)
         for (int32_t k = 0; k < length[i]; k++)
             *row++ = (int32_t)rows.before + i;
+    if (file->unconfirmed && !file->in->peers && may_be_half_of_complex(table->last))
+        return AMBIGUOUS("complex and cut short");
     return NESTCHOL_OK;
 }
 
@@ -276,6 +331,8 @@ static nestchol_status read_file(nc_input *in, nc_table *matrix, nc_table *vecto
                                                                            : "another object");
     while (class_at(in, file.integer_bytes) == NC_PETSC_VECTOR)
         NC_TRY(read_vector(&file, vectors));
+    if (in->at < in->end && in->end - in->at < file.integer_bytes)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "the file ends within a header");
     return NESTCHOL_OK;
 }
 

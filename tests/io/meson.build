@@ -5,7 +5,7 @@ if import('fs').exists('/usr/share/i18n/locales/de_DE')
     command: ['localedef', '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
 endif
 
-foreach name : ['dialects', 'numbers', 'output', 'round_trips']
+foreach name : ['damage', 'dialects', 'numbers', 'output', 'precisions', 'round_trips']
   test('io-' + name, executable(name, name + '.c', 'support.c', dependencies: [internal_dep, cmocka]),
     suite: 'io', depends: comma_locale, env: {'LOCPATH': meson.current_build_dir()})
 endforeach
@@ -17,7 +17,7 @@ if cc.get_id() == 'clang'
   fuzzed = static_library('fuzzed', io_sources,
     files('../../src/base/arena.c', '../../src/base/parallel.c', '../../src/base/status.c',
       '../../src/sparse/import.c'),
-    c_args: fuzz_flags, include_directories: private_include, dependencies: archive,
+    c_args: fuzz_flags, include_directories: private_include, dependencies: [archive, zlib],
     build_by_default: false)
 
   fuzzers = []
@@ -31,7 +31,7 @@ if cc.get_id() == 'clang'
   }
     fuzzers += executable('fuzz-' + name, target[0], c_args: fuzz_flags + target[1],
       link_args: '-fsanitize=fuzzer', link_with: fuzzed, include_directories: private_include,
-      dependencies: [archive, libm], build_by_default: false)
+      dependencies: [archive, zlib, libm], build_by_default: false)
   endforeach
   alias_target('fuzzers', fuzzers)
 endif

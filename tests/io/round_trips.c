@@ -148,7 +148,6 @@ static void every_allocation_may_fail(void **state)
     nc_arena_free(&arena);
 }
 
-/* Cut after exactly half of its doubles, a file is a whole one in single precision. */
 static void a_cut_binary_file_is_refused(void **state)
 {
     (void)state;
@@ -158,8 +157,8 @@ static void a_cut_binary_file_is_refused(void **state)
     assert_int_equal(nestchol_write_file("a", NESTCHOL_PETSC_BINARY, &a, NULL), NESTCHOL_OK);
     for (int64_t size = values_at + 8 * entries - 1; size >= 4; size--) {
         assert_int_equal(truncate("a", size), 0);
-        if (size != values_at + 4 * entries)
-            must_refuse(nestchol_read_matrix, "a", NESTCHOL_BAD_INPUT, "the file ends within");
+        must_refuse(nestchol_read_matrix, "a", NESTCHOL_BAD_INPUT,
+                    size == values_at + 4 * entries ? "cut short" : "the file ends within");
     }
     nc_arena_free(&arena);
 }
