@@ -19,7 +19,7 @@ extern "C" {
 
 typedef struct nestchol_mpi nestchol_mpi;
 
-/* Solvers that exist at the same time must be on the same ranks, and be used one at a time.
+/* A process may hold solvers on any communicators, and must use them one at a time.
  * Ranks that may run on the same cores divide them: the calling thread stays bound to its share
  * until it destroys the solver. */
 NESTCHOL_API nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi);

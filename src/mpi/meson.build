@@ -7,7 +7,7 @@ mpi_deps = library_deps + [
 ]
 mpi_internal = static_library('nestchol-mpi-internal',
   'comm.c', 'cores.c', 'distribute.c', 'partition.c', 'slab.c', 'solver.c',
-  '../runtime/transport_mpi.c',
+  '../runtime/engine_mpi.c', '../runtime/transport_mpi.c',
   objects: internal.extract_all_objects(recursive: true), include_directories: private_include,
   dependencies: mpi_deps, gnu_symbol_visibility: 'hidden', pic: true)
 mpi_internal_dep = declare_dependency(link_with: mpi_internal, include_directories: private_include,

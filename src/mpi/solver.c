@@ -18,7 +18,6 @@ struct nestchol_mpi {
     nc_arena home, layout_arena;
     nc_comm comm;
     nestchol_solver *solver;
-    nc_transport *transport;
     nc_row_layout layout;
     nc_cores cores;
     nc_traffic before, last_solve;
@@ -48,7 +47,6 @@ nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi)
     MPI_Comm_dup(communicator, &own);
     nc_comm_init(own, &made.comm);
     nestchol_mpi *place = NC_NEW(&made.home, nestchol_mpi, 1);
-    made.transport = nc_transport_allocate(&made.home);
     const nestchol_status status =
         nc_agree(&made.comm.peers,
                  made.home.failed ? NESTCHOL_OUT_OF_MEMORY : nestchol_create(&made.solver));
@@ -71,8 +69,7 @@ void nestchol_mpi_destroy(nestchol_mpi *mpi)
     if (!mpi)
         return;
     nc_forest_clear(&mpi->solver->forest);
-    if (mpi->solver->forest.transport)
-        nc_transport_close();
+    nc_transport_close(mpi->solver->forest.transport);
     nc_arena_free(&mpi->layout_arena);
     nestchol_destroy(mpi->solver);
     nc_return_cores(&mpi->cores);
@@ -147,6 +144,26 @@ static nestchol_status analyse(nestchol_mpi *mpi, const nestchol_matrix *rows, n
     return nc_analyse(solver, &mine, block_size);
 }
 
+/* Begin each call that may send. There is no transport before the first analysis. */
+static nestchol_status select_transport(nestchol_mpi *mpi)
+{
+    nc_transport *transport = mpi->solver->forest.transport;
+    return transport ? nc_transport_select(transport) : NESTCHOL_OK;
+}
+
+/* On all ranks or on none. */
+static nestchol_status open_transport(nestchol_mpi *mpi)
+{
+    nc_transport *opened = NULL;
+    nestchol_status status = nc_transport_open(mpi->comm.communicator, &opened);
+    status = nc_agree(&mpi->comm.peers, status ? status : nc_transport_select(opened));
+    if (status == NESTCHOL_OK)
+        mpi->solver->forest.transport = opened;
+    else
+        nc_transport_close(opened);
+    return status;
+}
+
 /* Start StarPU and then StarPU-MPI, if this is the first call. */
 static nestchol_status begin_analysis(nestchol_mpi *mpi)
 {
@@ -154,11 +171,8 @@ static nestchol_status begin_analysis(nestchol_mpi *mpi)
     const nestchol_status begun = nc_begin_call(solver, NC_READING);
     nestchol_status status = nc_agree(&mpi->comm.peers, begun);
     const double start = nc_seconds();
-    if (status == NESTCHOL_OK && !solver->forest.transport) {
-        status = nc_transport_open(mpi->comm.communicator, mpi->transport);
-        solver->forest.transport = status == NESTCHOL_OK ? mpi->transport : NULL;
-        status = nc_agree(&mpi->comm.peers, status);
-    }
+    if (status == NESTCHOL_OK && !solver->forest.transport)
+        status = open_transport(mpi);
     solver->report.startup_seconds += nc_seconds() - start;
     if (status == NESTCHOL_OK)
         nc_team_enter(solver->team, NC_ANALYSING);
@@ -186,7 +200,10 @@ nestchol_status nestchol_mpi_analyse(nestchol_mpi *mpi, const nestchol_matrix *r
 
 nestchol_status nestchol_mpi_factor(nestchol_mpi *mpi)
 {
-    return nestchol_factor(nestchol_mpi_solver(mpi));
+    nestchol_solver *solver = nestchol_mpi_solver(mpi);
+    NC_TRY(nc_check_solver(solver));
+    const nestchol_status status = nc_agree(&mpi->comm.peers, select_transport(mpi));
+    return status ? nc_note(solver, status) : nestchol_factor(solver);
 }
 
 /* One call's vectors, as the caller has them and over this rank's unknowns. */
@@ -215,6 +232,7 @@ static nestchol_status bring_in(nestchol_mpi *mpi, nc_arena *arena, vectors *v)
 {
     nc_comm *comm = &mpi->comm;
     const nc_row_layout *layout = &mpi->layout;
+    NC_TRY(select_transport(mpi));
     NC_TRY(check_options(mpi));
     NC_TRY(nc_check_vectors(mpi->solver, v->tol, v->count, layout->rows, v->b, v->x));
     NC_TRY(check_finite(layout, v->count, v->b, "right-hand side"));

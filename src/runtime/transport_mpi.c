@@ -1,22 +1,27 @@
 #include "runtime/transport_mpi.h"
 
 #include <starpu_mpi.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "runtime/life.h"
+#include "runtime/engine_mpi.h"
 #include "runtime/transport.h"
 
-enum { CHANNELS = 2 };
-
+/* StarPU-MPI never lets go of a communicator, and leaves a receive open on each but the last that
+ * it used. So an engine of ours serves one transport, and starts afresh for another. A transport
+ * that was lent to the host's engine is never freed, and waits for the next solver on its ranks. */
 typedef struct transport {
     nc_transport base;
-    starpu_mpi_tag_t first_tag;
+    MPI_Comm communicator;
+    int users;
+    bool lent;
+    struct transport *next;
 } transport;
 
 static struct {
+    transport *transports; /* the newest first */
+    transport *served;     /* NULL unless the engine is ours */
     int users;
-    MPI_Comm communicator;
-    starpu_mpi_tag_t next_tag;
     struct starpu_data_interface_ops interface;
     atomic_llong messages, bytes;
 } engine;
@@ -75,29 +80,14 @@ static void register_parcel(nc_parcel *parcel, nc_handle *handle)
 static void transfer(nc_transport *self, nc_queue *queue, const nc_handle *parcel, bool send,
                      int rank, int channel)
 {
-    const starpu_mpi_tag_t tag = ((transport *)self)->first_tag + channel;
     nc_count_up(queue);
     if ((send ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
-            parcel->handle, rank, tag, engine.communicator, nc_count_down, queue))
+            parcel->handle, rank, channel, ((transport *)self)->communicator, nc_count_down, queue))
         nc_count_down(queue);
 }
 
-static int start_engine(void *unused)
+static void define_interface(void)
 {
-    (void)unused;
-    return starpu_mpi_init_comm(NULL, NULL, 0, engine.communicator);
-}
-
-static nestchol_status start(MPI_Comm communicator)
-{
-    /* The progress thread gets no core of its own, so it must be free to move. */
-    static const nc_setting settings[] = {{"STARPU_SILENT", "1"}, {"STARPU_MPI_NOBIND", "1"}, {0}};
-    MPI_Comm_dup(communicator, &engine.communicator);
-    if (nc_with_settings(settings, start_engine, NULL)) {
-        MPI_Comm_free(&engine.communicator);
-        return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU-MPI did not start");
-    }
-    engine.next_tag = 0;
     engine.interface = starpu_interface_variable_ops;
     engine.interface.interfaceid = starpu_data_interface_get_next_id();
     engine.interface.name = "parcel";
@@ -106,35 +96,94 @@ static nestchol_status start(MPI_Comm communicator)
 #if STARPU_MINOR_VERSION >= 4
     engine.interface.peek_data = peek;
 #endif
+}
+
+static bool host_runs_engine(void)
+{
+    return !engine.served && nc_engine_runs();
+}
+
+/* Collective. The transport that all these ranks have already, or NULL. */
+static transport *find(MPI_Comm communicator)
+{
+    transport *t = engine.transports;
+    for (int relation; t; t = t->next) {
+        MPI_Comm_compare(communicator, t->communicator, &relation);
+        if (relation == MPI_CONGRUENT)
+            break;
+    }
+    int usable = t && (!t->lent || host_runs_engine());
+    MPI_Allreduce(MPI_IN_PLACE, &usable, 1, MPI_INT, MPI_LAND, communicator);
+    return usable ? t : NULL;
+}
+
+/* Collective. NULL if memory ran out. */
+static transport *create(MPI_Comm communicator)
+{
+    MPI_Comm copy;
+    MPI_Comm_dup(communicator, &copy);
+    transport *t = malloc(sizeof *t);
+    if (!t) {
+        MPI_Comm_free(&copy);
+        return NULL;
+    }
+    *t = (transport){{register_parcel, transfer}, copy, .next = engine.transports};
+    return engine.transports = t;
+}
+
+nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport **opened)
+{
+    transport *t = find(communicator);
+    t = t ? t : create(communicator);
+    if (!t)
+        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for a communicator");
+    if (engine.users++ == 0)
+        define_interface();
+    t->users++;
+    *opened = &t->base;
     return NESTCHOL_OK;
 }
 
-nc_transport *nc_transport_allocate(nc_arena *arena)
+static void stop_serving(void)
 {
-    return (nc_transport *)NC_NEW(arena, transport, 1);
+    if (engine.served)
+        nc_engine_stop();
+    engine.served = NULL;
 }
 
-nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport *opened)
+void nc_transport_close(nc_transport *opened)
 {
-    int relation = MPI_CONGRUENT;
-    if (engine.users == 0)
-        NC_TRY(start(communicator));
-    MPI_Comm_compare(communicator, engine.communicator, &relation);
-    if (relation != MPI_CONGRUENT)
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "another solver is alive on a different set of ranks");
-    *(transport *)opened = (transport){{register_parcel, transfer}, engine.next_tag};
-    engine.next_tag += CHANNELS;
-    engine.users++;
-    return NESTCHOL_OK;
-}
-
-void nc_transport_close(void)
-{
-    if (--engine.users > 0 || nc_runtime_wake() != NESTCHOL_OK)
+    transport *t = (transport *)opened, **link = &engine.transports;
+    if (!t)
         return;
-    starpu_mpi_shutdown();
-    nc_runtime_rest();
-    MPI_Comm_free(&engine.communicator);
+    engine.users--;
+    if (--t->users > 0 || t->lent)
+        return;
+    if (engine.served == t)
+        stop_serving();
+    while (*link != t)
+        link = &(*link)->next;
+    *link = t->next;
+    MPI_Comm_free(&t->communicator);
+    free(t);
+}
+
+nestchol_status nc_transport_select(nc_transport *opened)
+{
+    transport *t = (transport *)opened;
+    if (host_runs_engine()) {
+        if (!t->lent)
+            nc_engine_add(t->communicator);
+        t->lent = true;
+    } else if (t->lent) {
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "the program has stopped the StarPU-MPI that this "
+                                                "solver used; create a new solver");
+    } else if (engine.served != t) {
+        stop_serving();
+        NC_TRY(nc_engine_start(t->communicator));
+        engine.served = t;
+    }
+    return NESTCHOL_OK;
 }
 
 nc_traffic nc_transport_traffic(void)

@@ -1,4 +1,4 @@
-/* The transport on StarPU-MPI. */
+/* The transport on StarPU-MPI. Solvers on the same ranks share one. */
 #ifndef NC_RUNTIME_TRANSPORT_MPI_H
 #define NC_RUNTIME_TRANSPORT_MPI_H
 
@@ -10,13 +10,15 @@ typedef struct nc_traffic {
     int64_t messages, bytes;
 } nc_traffic;
 
-/* Collective, and StarPU must be running. The first transport starts StarPU-MPI on a copy of the
- * communicator, and the last one stops it. */
-nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport *opened);
-void nc_transport_close(void);
+/* Collective, but the status is this rank's own. StarPU must run until the transport is closed. */
+nestchol_status nc_transport_open(MPI_Comm communicator, nc_transport **opened);
 
-/* Room for a transport that is not open yet, or NULL. */
-nc_transport *nc_transport_allocate(nc_arena *arena);
+/* Accepts NULL. */
+void nc_transport_close(nc_transport *opened);
+
+/* Make this the transport that StarPU-MPI serves. Do so before each call that sends, and before the
+ * ranks first agree in it. */
+nestchol_status nc_transport_select(nc_transport *opened);
 
 /* What this process has sent so far. */
 nc_traffic nc_transport_traffic(void);

@@ -5,6 +5,7 @@
 
 int rank, ranks;
 dealing deal;
+static MPI_Comm in_use;
 static nestchol_mpi *current;
 
 static int32_t bound(int32_t n, int r)
@@ -33,13 +34,19 @@ nestchol_matrix my_rows(matrix a)
     return (nestchol_matrix){rows, start, a.index + *whole, a.value + *whole, .offset_bits = 64};
 }
 
-nestchol_mpi *shared_solver(const char *options)
+nestchol_mpi *own_solver(const char *options)
 {
     nestchol_mpi *made;
-    assert_ok(nestchol_mpi_create(MPI_COMM_WORLD, &made));
+    assert_ok(nestchol_mpi_create(in_use, &made));
+    set_options(nestchol_mpi_solver(made), options);
+    return made;
+}
+
+nestchol_mpi *shared_solver(const char *options)
+{
+    nestchol_mpi *made = own_solver(options);
     nestchol_mpi_destroy(current);
     deal = EVENLY;
-    set_options(nestchol_mpi_solver(made), options);
     return current = made;
 }
 
@@ -48,7 +55,7 @@ nestchol_status agreed(nestchol_status status)
     char mine[NC_MESSAGE_BYTES + 16] = "", first[sizeof mine];
     snprintf(mine, sizeof mine, "%d %s", status, status ? nestchol_message() : "");
     memcpy(first, mine, sizeof first);
-    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, in_use);
     assert_string_equal(mine, first);
     return status;
 }
@@ -77,7 +84,7 @@ static void gather(int32_t n, int count, double *part, double *whole)
     memset(whole, 0, (size_t)count * (size_t)n * sizeof *whole);
     for (size_t k = 0; k < (size_t)count; k++)
         memcpy(whole + k * (size_t)n + first_row(n), part + k * rows, rows * sizeof *part);
-    MPI_Allreduce(MPI_IN_PLACE, whole, count * n, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, whole, count * n, MPI_DOUBLE, MPI_SUM, in_use);
     free(part);
 }
 
@@ -117,30 +124,27 @@ const nestchol_report *report_of(nestchol_mpi *mpi)
     return nestchol_get_report(nestchol_mpi_solver(mpi));
 }
 
-/* A solver that lasts through all tests, so that StarPU starts only once. */
-static nestchol_mpi *hold_runtime_on_all_ranks(void)
+void use_ranks(MPI_Comm communicator)
 {
-    nestchol_mpi *holder = shared_solver("workers=2");
-    current = NULL;
-    assert_ok(set_up(holder, my_rows(identity(1))));
-    return holder;
+    in_use = communicator;
+    MPI_Comm_rank(in_use, &rank);
+    MPI_Comm_size(in_use, &ranks);
 }
 
-int main(int argc, char **argv)
+void start_ranks(int argc, char **argv)
 {
     int threads;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    use_ranks(MPI_COMM_WORLD);
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* or the other ranks would wait for the failed one */
     if (rank > 0 && !freopen("/dev/null", "w", stdout))
-        return EXIT_FAILURE;
+        exit(EXIT_FAILURE);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    nestchol_mpi *holder = hold_runtime_on_all_ranks();
-    const int failures = test_solving() + test_failures();
+}
+
+void stop_ranks(void)
+{
     nestchol_mpi_destroy(current);
-    nestchol_mpi_destroy(holder);
     MPI_Finalize();
-    return failures;
 }

@@ -6,6 +6,12 @@
 #include "nestchol_mpi.h"
 #include "tests/core/support.h"
 
+/* Start MPI, and use all ranks. An argument filters the tests by name. */
+void start_ranks(int argc, char **argv);
+void stop_ranks(void);
+
+/* The communicator on which the calls below work, and this process's place in it. */
+void use_ranks(MPI_Comm communicator);
 extern int rank, ranks;
 
 /* How the rows are dealt to the ranks, until the next solver is made. */
@@ -17,7 +23,9 @@ int32_t first_row(int32_t n);
 int32_t row_count(int32_t n);
 nestchol_matrix my_rows(matrix a);
 
-/* Options are words such as "method=drop seed=4". The solver lasts until the next one is made. */
+/* Options are words such as "method=drop seed=4". The caller destroys its own solver, and a shared
+ * one lasts until the next is made. */
+nestchol_mpi *own_solver(const char *options);
 nestchol_mpi *shared_solver(const char *options);
 
 /* Analyse and factor. These three check that all ranks get the same status and message. */
