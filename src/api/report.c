@@ -119,10 +119,21 @@ static json_t *summary(const nestchol_solver *solver)
         r->solve_seconds, "worker_table", worker_table(nc_team_report(solver->team)));
 }
 
+/* From malloc. Text from json_dumps would belong to whatever allocator the host gave Jansson. */
+static char *text_of(const json_t *object)
+{
+    const size_t length = json_dumpb(object, NULL, 0, 0);
+    char *text = length > 0 ? calloc(length + 1, 1) : NULL;
+    if (text && json_dumpb(object, text, length, 0) == length)
+        return text;
+    free(text);
+    return NULL;
+}
+
 nestchol_status nc_publish_json(nestchol_solver *solver, json_t *object, const char **json)
 {
     free(solver->json);
-    *json = solver->json = json_dumps(object, 0);
+    *json = solver->json = text_of(object);
     json_decref(object);
     return *json ? NESTCHOL_OK : NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for the report");
 }

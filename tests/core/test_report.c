@@ -1,4 +1,6 @@
 /* Reports, descriptions and their JSON. */
+#include <stdlib.h>
+
 #include "support.h"
 
 static double column_sum(const json_t *object, const char *table, const char *key)
@@ -138,6 +140,38 @@ static void statuses_and_the_version_have_names(void **state)
     assert_string_equal(nestchol_version(), NC_VERSION);
 }
 
+/* A host's allocator, whose blocks free() would not accept. */
+enum { HEADER = 32 };
+static int blocks;
+
+static void *allocate_for_host(size_t size)
+{
+    char *block = calloc(HEADER + size, 1);
+    blocks += block != NULL;
+    return block ? block + HEADER : NULL;
+}
+
+static void free_for_host(void *block)
+{
+    blocks--;
+    free((char *)block - HEADER);
+}
+
+static void the_host_may_give_jansson_an_allocator(void **state)
+{
+    (void)state;
+    const nestchol_matrix a = view(poisson(5));
+    nestchol_solver *solver = solver_with("method=exact");
+    const char *json;
+    json_set_alloc_funcs(allocate_for_host, free_for_host);
+    assert_ok(nestchol_describe(solver, &a, &json));
+    assert_ok(nestchol_report_json(solver, true, &json));
+    json_set_alloc_funcs(malloc, free);
+    assert_int_equal(blocks, 0);
+    assert_string_equal(text_at(parsed(json), "status"), "ok");
+    nestchol_destroy(solver);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +179,7 @@ int main(void)
         TEST_WITH(a_path_in_its_own_order_has_no_fill, "method=drop ordering=natural kappa=1e9"),
         TEST(there_is_a_report_at_every_stage),
         TEST(any_square_matrix_can_be_described),
+        TEST(the_host_may_give_jansson_an_allocator),
         TEST(a_trace_needs_a_record),
         TEST(statuses_and_the_version_have_names),
     };
