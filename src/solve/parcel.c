@@ -5,6 +5,7 @@
 nestchol_status nc_parcel_reserve(nc_parcel *parcel, size_t size)
 {
     parcel->size = 0;
+    NC_TRY(nc_check_message_size(size));
     if (size <= parcel->capacity)
         return NESTCHOL_OK;
     nc_arena_free(&parcel->arena);

@@ -5,6 +5,8 @@
 #ifndef NC_SOLVE_PARCEL_H
 #define NC_SOLVE_PARCEL_H
 
+#include <limits.h>
+
 #include "solve/steps.h"
 
 /* A parcel of size 0 says that its sender failed. */
@@ -13,6 +15,15 @@ typedef struct nc_parcel {
     char *bytes;
     size_t size, capacity;
 } nc_parcel;
+
+/* StarPU-MPI counts a message's bytes in an int, and a parcel travels behind its size. */
+static inline nestchol_status nc_check_message_size(size_t size)
+{
+    if (size <= INT_MAX - sizeof size)
+        return NESTCHOL_OK;
+    return NC_FAIL(NESTCHOL_TOO_LARGE,
+                   "a rank would send %zu bytes at once, and a message must be under 2 GiB", size);
+}
 
 /* Make room, and lose the contents. */
 nestchol_status nc_parcel_reserve(nc_parcel *parcel, size_t size);

@@ -1,10 +1,11 @@
-/* What Linux allows a process, read from mock files. */
+/* What Linux allows a process, read from mock files, and what MPI allows a message. */
 #include <limits.h>
 #include <sys/resource.h>
 
 #include "base/cgroup.h"
 #include "base/memory.h"
 #include "mock_root.h"
+#include "solve/parcel.h"
 #include "support.h"
 
 static void nothing_is_limited_without_files(void **state)
@@ -100,6 +101,18 @@ static void each_process_has_its_own_address_space(void **state)
     in_child(limit_address_space, *state);
 }
 
+/* The size is measured before any value is read. An empty parcel tells the receiver of a failure.
+ */
+static void a_schur_complement_must_fit_a_message(void **state)
+{
+    (void)state;
+    nc_element triangle = {.n = 23170};
+    const nc_block schur = {.elements = &triangle, .element_count = 1};
+    nc_parcel parcel = {.size = 1};
+    assert_status(nc_pack_schur(&(nc_summand){0}, &schur, &parcel), NESTCHOL_TOO_LARGE, "2 GiB");
+    assert_int_equal(parcel.size, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +124,7 @@ int main(void)
         TEST_IN_ROOT(tightest_quota_is_rounded_up_in_version_2),
         TEST_IN_ROOT(processes_divide_the_machine_and_the_group),
         TEST_IN_ROOT(each_process_has_its_own_address_space),
+        TEST(a_schur_complement_must_fit_a_message),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
