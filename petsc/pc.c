@@ -2,6 +2,8 @@
 #include <nestchol_mpi.h>
 #include <petsc/private/pcimpl.h>
 
+#include "failures.h"
+
 #if !defined(PETSC_USE_REAL_DOUBLE) || defined(PETSC_USE_COMPLEX)
 #error "nestchol needs a PETSc whose scalars are real doubles"
 #endif
@@ -15,31 +17,18 @@ typedef struct plugin {
     PetscBool factored;
 } plugin;
 
-static PetscErrorCode require(nestchol_status status)
-{
-    PetscFunctionBegin;
-    PetscCheck(status == NESTCHOL_OK, PETSC_COMM_SELF,
-               status == NESTCHOL_OUT_OF_MEMORY ? PETSC_ERR_MEM : PETSC_ERR_LIB, "nestchol: %s",
-               nestchol_message());
-    PetscFunctionReturn(0);
-}
-
-/* A numerical failure is no error in PETSc unless the user says so: a time stepper may try again
- * with a shorter step. */
-static PetscErrorCode note_failure(PC pc, PCFailedReason reason)
-{
-    PetscFunctionBegin;
-    PetscCheck(!pc->erroriffailure, PETSC_COMM_SELF, PETSC_ERR_NOT_CONVERGED, "nestchol: %s",
-               nestchol_message());
-    PetscCall(PetscInfo(pc, "nestchol: %s\n", nestchol_message()));
-    pc->failedreason = reason;
-    PetscFunctionReturn(0);
-}
-
 /* ---- Options ---- */
 
-static PetscErrorCode read_option(plugin *self, int index, PetscOptionItems *PetscOptionsObject)
+#if PETSC_VERSION_GE(3, 23, 0)
+typedef PetscOptionItems option_items;
+#else
+typedef PetscOptionItems *option_items;
+#endif
+
+/* PETSc's macros need this name for the last parameter. */
+static PetscErrorCode read_option(PC pc, int index, option_items PetscOptionsObject)
 {
+    plugin *self = pc->data;
     const nestchol_option *option = nestchol_option_at(index);
     char flag[128], text[128];
     PetscBool found;
@@ -51,15 +40,16 @@ static PetscErrorCode read_option(plugin *self, int index, PetscOptionItems *Pet
     PetscCall(PetscOptionsString(flag, option->help, option->choices ? option->choices : "a number",
                                  current, text, sizeof text, &found));
     if (found) {
-        PetscCall(require(nestchol_set(self->solver, option->name, text)));
+        PetscCheck(nestchol_set(self->solver, option->name, text) == NESTCHOL_OK, PETSC_COMM_SELF,
+                   PETSC_ERR_ARG_WRONG, "nestchol: -%s%s: %s", nc_prefix_of(pc), flag + 1,
+                   nestchol_message());
         PetscCall(PetscFree(self->given[index]));
         PetscCall(PetscStrallocpy(text, &self->given[index]));
     }
     PetscFunctionReturn(0);
 }
 
-/* PETSc's macros need this name for the second parameter. */
-static PetscErrorCode set_from_options(PC pc, PetscOptionItems *PetscOptionsObject)
+static PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject)
 {
     plugin *self = pc->data;
     PetscFunctionBegin;
@@ -68,25 +58,26 @@ static PetscErrorCode set_from_options(PC pc, PetscOptionItems *PetscOptionsObje
                                "Run nestchol's own PCG in each application, for -ksp_type preonly",
                                NULL, self->solve, &self->solve, NULL));
     for (int k = 0; k < self->option_count; k++)
-        PetscCall(read_option(self, k, PetscOptionsObject));
+        PetscCall(read_option(pc, k, PetscOptionsObject));
     PetscOptionsHeadEnd();
     PetscFunctionReturn(0);
 }
 
 /* ---- Set-up ---- */
 
-static PetscErrorCode pass_near_null_space(const plugin *self, Mat a)
+static PetscErrorCode pass_near_null_space(PC pc)
 {
+    const plugin *self = pc->data;
     MatNullSpace space;
     PetscBool constant;
     PetscInt n, count;
     const Vec *vectors;
     double *values;
     PetscFunctionBegin;
-    PetscCall(MatGetNearNullSpace(a, &space));
+    PetscCall(MatGetNearNullSpace(pc->pmat, &space));
     if (!space || self->ranks)
         PetscFunctionReturn(0);
-    PetscCall(MatGetSize(a, &n, NULL));
+    PetscCall(MatGetSize(pc->pmat, &n, NULL));
     PetscCall(MatNullSpaceGetVecs(space, &constant, &count, &vectors));
     PetscCall(PetscMalloc1((size_t)n * (count + 1), &values));
     for (PetscInt k = 0; k < count; k++) {
@@ -100,7 +91,7 @@ static PetscErrorCode pass_near_null_space(const plugin *self, Mat a)
     const nestchol_status status =
         nestchol_set_near_null_space(self->solver, n, count + (constant ? 1 : 0), values);
     PetscCall(PetscFree(values));
-    PetscCall(require(status));
+    PetscCall(nc_require(pc, status));
     PetscFunctionReturn(0);
 }
 
@@ -146,14 +137,16 @@ static nestchol_status factor(const plugin *self, const nestchol_matrix *a, Pets
     return self->ranks ? nestchol_mpi_factor(self->ranks) : nestchol_factor(self->solver);
 }
 
-static PetscErrorCode factor_rows(const plugin *self, Mat rows, PetscBool same_pattern,
-                                  nestchol_status *status)
+static PetscErrorCode factor_matrix(PC pc, PetscBool same_pattern, nestchol_status *status)
 {
+    const plugin *self = pc->data;
+    Mat rows;
     const PetscInt *offsets, *indices;
     const double *values;
     PetscInt n;
     PetscBool done;
     PetscFunctionBegin;
+    PetscCall(self->ranks ? get_my_rows(pc->pmat, &rows) : get_rows(pc->pmat, &rows));
     PetscCall(MatGetRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &indices, &done));
     PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "nestchol: the matrix gives no rows");
     PetscCall(MatSeqAIJGetArrayRead(rows, &values));
@@ -162,6 +155,7 @@ static PetscErrorCode factor_rows(const plugin *self, Mat rows, PetscBool same_p
     *status = factor(self, &a, same_pattern);
     PetscCall(MatSeqAIJRestoreArrayRead(rows, &values));
     PetscCall(MatRestoreRowIJ(rows, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &indices, &done));
+    PetscCall(MatDestroy(&rows));
     PetscFunctionReturn(0);
 }
 
@@ -172,8 +166,7 @@ static PetscErrorCode check_threads(MPI_Comm communicator)
     PetscCallMPI(MPI_Query_thread(&level));
     PetscCheck(level >= MPI_THREAD_SERIALIZED, communicator, PETSC_ERR_SUP_SYS,
                "nestchol needs MPI_THREAD_SERIALIZED across ranks: name the plug-in in LD_PRELOAD "
-               "too, or set "
-               "PETSC_MPI_THREAD_REQUIRED before PetscInitialize");
+               "too, or set PETSC_MPI_THREAD_REQUIRED before PetscInitialize");
     PetscFunctionReturn(0);
 }
 
@@ -199,39 +192,36 @@ static PetscErrorCode reset(PC pc)
     PetscCallMPI(MPI_Comm_size(communicator, &processes));
     if (processes > 1) {
         PetscCall(check_threads(communicator));
-        PetscCall(require(nestchol_mpi_create(communicator, &self->ranks)));
+        PetscCall(nc_require(pc, nestchol_mpi_create(communicator, &self->ranks)));
         self->solver = nestchol_mpi_solver(self->ranks);
     } else {
-        PetscCall(require(nestchol_create(&self->solver)));
+        PetscCall(nc_require(pc, nestchol_create(&self->solver)));
     }
     for (int k = 0; k < self->option_count; k++) {
         const char *name = nestchol_option_at(k)->name;
         if (self->given[k])
-            PetscCall(require(nestchol_set(self->solver, name, self->given[k])));
+            PetscCall(nc_require(pc, nestchol_set(self->solver, name, self->given[k])));
     }
     PetscFunctionReturn(0);
 }
 
+/* PETSc can take a new pattern for the old one, as after MatHeaderReplace. The update then refuses
+ * the matrix. */
 static PetscErrorCode set_up(PC pc)
 {
     plugin *self = pc->data;
-    Mat rows;
     nestchol_status status = NESTCHOL_OK;
     PetscFunctionBegin;
     const PetscBool same_pattern = self->factored && pc->flag == SAME_NONZERO_PATTERN;
-    if (!same_pattern) {
+    if (same_pattern)
+        PetscCall(factor_matrix(pc, PETSC_TRUE, &status));
+    if (!same_pattern || status == NESTCHOL_BAD_INPUT) {
         PetscCall(reset(pc));
-        PetscCall(pass_near_null_space(self, pc->pmat));
+        PetscCall(pass_near_null_space(pc));
+        PetscCall(factor_matrix(pc, PETSC_FALSE, &status));
     }
-    PetscCall(self->ranks ? get_my_rows(pc->pmat, &rows) : get_rows(pc->pmat, &rows));
-    PetscCall(factor_rows(self, rows, same_pattern, &status));
-    PetscCall(MatDestroy(&rows));
     self->factored = status == NESTCHOL_OK;
-    pc->failedreason = PC_NOERROR;
-    if (status == NESTCHOL_NOT_POSITIVE_DEFINITE)
-        PetscCall(note_failure(pc, PC_FACTOR_NUMERIC_ZEROPIVOT));
-    else
-        PetscCall(require(status));
+    PetscCall(nc_note_set_up(pc, status));
     PetscFunctionReturn(0);
 }
 
@@ -255,12 +245,9 @@ static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, do
     PetscFunctionBegin;
     if (self->factored) {
         const nestchol_status status = solve_or_apply(self, count, r, z);
-        pc->failedreason = PC_NOERROR;
+        PetscCall(nc_note_application(pc, status));
         if (status == NESTCHOL_OK)
             PetscFunctionReturn(0);
-        if (status >= NESTCHOL_OUT_OF_MEMORY)
-            PetscCall(require(status));
-        PetscCall(note_failure(pc, PC_SUBPC_ERROR));
     }
     PetscCall(MatGetLocalSize(pc->pmat, &n, NULL));
     for (size_t k = 0; k < (size_t)n * count; k++)

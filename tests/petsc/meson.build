@@ -2,4 +2,4 @@ petsc_program = executable('petsc-program', 'program.c', dependencies: petsc_dep
 
 test('petsc', pytest_python, args: [pytest_arguments, files('test_plugin.py')],
   env: mpi_environment + {'PROGRAM': petsc_program.full_path(), 'PLUGIN': petsc_plugin.full_path()},
-  depends: [petsc_program, petsc_plugin], suite: 'petsc', timeout: 120)
+  depends: [petsc_program, petsc_plugin], suite: 'petsc', timeout: 600, is_parallel: false)

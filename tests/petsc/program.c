@@ -7,7 +7,9 @@ static PetscErrorCode assemble(PetscInt side, double shift, double skew, Mat *a)
 {
     const PetscInt n = side * side, room = 5;
     PetscInt first, last;
+    PetscBool upper;
     PetscFunctionBegin;
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-upper", &upper));
     PetscCall(MatCreate(PETSC_COMM_WORLD, a));
     PetscCall(MatSetSizes(*a, PETSC_DECIDE, PETSC_DECIDE, n, n));
     PetscCall(MatSetFromOptions(*a));
@@ -19,7 +21,9 @@ static PetscErrorCode assemble(PetscInt side, double shift, double skew, Mat *a)
         const PetscInt columns[] = {i - side, i % side ? i - 1 : -1, i, (i + 1) % side ? i + 1 : -1,
                                     i + side < n ? i + side : -1};
         const double values[] = {-1, -1, 4 + shift, -1 + skew, -1};
-        PetscCall(MatSetValues(*a, 1, &i, room, columns, values, INSERT_VALUES));
+        const PetscInt from = upper ? 2 : 0;
+        PetscCall(
+            MatSetValues(*a, 1, &i, room - from, columns + from, values + from, INSERT_VALUES));
     }
     PetscCall(MatAssemblyBegin(*a, MAT_FINAL_ASSEMBLY));
     PetscCall(MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY));
@@ -38,15 +42,18 @@ static PetscErrorCode print_outcome(KSP ksp, const char *name, double residual)
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode solve(KSP ksp, Mat a, const char *name)
+/* With the KSP's own matrix, and a random b times `scale`. */
+static PetscErrorCode solve_scaled(KSP ksp, double scale, const char *name)
 {
+    Mat a;
     Vec b, x, r;
     double length, distance;
     PetscFunctionBegin;
+    PetscCall(KSPGetOperators(ksp, &a, NULL));
     PetscCall(MatCreateVecs(a, &x, &b));
     PetscCall(VecDuplicate(b, &r));
     PetscCall(VecSetRandom(b, NULL));
-    PetscCall(KSPSetOperators(ksp, a, a));
+    PetscCall(VecScale(b, scale));
     PetscCall(KSPSolve(ksp, b, x));
     PetscCall(MatResidual(a, b, x, r));
     PetscCall(VecNorm(b, NORM_2, &length));
@@ -55,6 +62,14 @@ static PetscErrorCode solve(KSP ksp, Mat a, const char *name)
     PetscCall(VecDestroy(&b));
     PetscCall(VecDestroy(&x));
     PetscCall(VecDestroy(&r));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode solve(KSP ksp, Mat a, const char *name)
+{
+    PetscFunctionBegin;
+    PetscCall(KSPSetOperators(ksp, a, a));
+    PetscCall(solve_scaled(ksp, 1, name));
     PetscFunctionReturn(0);
 }
 
@@ -96,10 +111,42 @@ static PetscErrorCode solve_columns(KSP ksp, Mat a, PetscInt gap, const char *na
     PetscFunctionReturn(0);
 }
 
+/* Each way to go on after a right-hand side that cannot be solved for. */
+static PetscErrorCode solve_after_nan(KSP ksp, Mat a)
+{
+    PetscFunctionBegin;
+    PetscCall(solve_scaled(ksp, NAN, "nan"));
+    PetscCall(solve_scaled(ksp, 1, "next"));
+    PetscCall(solve_scaled(ksp, NAN, "nan"));
+    PetscCall(solve(ksp, a, "set_again"));
+    PetscCall(solve_scaled(ksp, NAN, "nan"));
+    PetscCall(solve_columns(ksp, a, 0, "next_columns"));
+    PetscFunctionReturn(0);
+}
+
+/* The same Mat with another pattern, and a count of changes to it that has not grown. */
+static PetscErrorCode solve_replaced(KSP ksp, Mat a)
+{
+    Mat diagonal;
+    PetscInt rows;
+    PetscFunctionBegin;
+    PetscCall(MatGetLocalSize(a, &rows, NULL));
+    PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, rows, rows, PETSC_DECIDE, PETSC_DECIDE, 1, NULL, 0,
+                           NULL, &diagonal));
+    PetscCall(MatAssemblyBegin(diagonal, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(diagonal, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatSetOption(diagonal, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+    PetscCall(MatShift(diagonal, 3));
+    PetscCall(MatHeaderReplace(a, &diagonal));
+    PetscCall(solve(ksp, a, "replaced"));
+    PetscFunctionReturn(0);
+}
+
 int main(int argc, char **argv)
 {
     PetscInt side = 30;
     double shift = 0, skew = 0;
+    PetscBool spoil, replace;
     KSP ksp;
     Mat a;
     MatNullSpace constants;
@@ -107,15 +154,21 @@ int main(int argc, char **argv)
     PetscCall(PetscOptionsGetInt(NULL, NULL, "-side", &side, NULL));
     PetscCall(PetscOptionsGetReal(NULL, NULL, "-shift", &shift, NULL));
     PetscCall(PetscOptionsGetReal(NULL, NULL, "-skew", &skew, NULL));
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-spoil", &spoil));
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-replace", &replace));
     PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
     PetscCall(KSPSetFromOptions(ksp));
 
     PetscCall(assemble(side, shift, skew, &a));
     PetscCall(solve(ksp, a, "first"));
+    if (spoil)
+        PetscCall(solve_after_nan(ksp, a));
     PetscCall(MatShift(a, 2));
     PetscCall(solve(ksp, a, "shifted"));
     PetscCall(solve_columns(ksp, a, 0, "columns"));
     PetscCall(solve_columns(ksp, a, 3, "gaps"));
+    if (replace)
+        PetscCall(solve_replaced(ksp, a));
     PetscCall(MatDestroy(&a));
 
     PetscCall(KSPReset(ksp));

@@ -8,6 +8,7 @@ import pytest
 
 CG = "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_rtol 1e-9"
 OURS = f"{CG} -pc_type nestchol"
+ONE_ITERATION = "-pc_nestchol_solve -pc_nestchol_method sample -pc_nestchol_max_iterations 1"
 
 
 def run(options, launcher="", fails=False):
@@ -18,6 +19,7 @@ def run(options, launcher="", fails=False):
         capture_output=True,
         text=True,
         check=False,
+        timeout=120,
     )
     output = process.stdout + process.stderr
     assert (process.returncode != 0) == fails, output
@@ -27,7 +29,7 @@ def run(options, launcher="", fails=False):
 def solves(output):
     """For each solve by name: the reason, the iterations and the residual."""
     rows = re.findall(r"^solve (\w+) (\w+) (\d+) (\S+)$", output, re.MULTILINE)
-    assert len(rows) == 5, output
+    assert len(rows) >= 5 and rows[-1][0] == "smaller", output
     return {name: (reason, int(count), float(residual)) for name, reason, count, residual in rows}
 
 
@@ -75,21 +77,30 @@ def test_indefinite_matrix_fails_one_solve_only():
 
 
 def test_own_pcg_that_does_not_converge_is_a_failure():
-    options = "-pc_nestchol_solve -pc_nestchol_method sample -pc_nestchol_max_iterations 1"
-    outcomes = solves(run(f"{OURS} {options}"))
+    outcomes = solves(run(f"{OURS} {ONE_ITERATION}"))
     assert outcomes["first"][0] == "DIVERGED_PC_FAILED"
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("-pc_nestchol_kappa 0.5", "kappa must be"),
+        ("-pc_nestchol_kappa 0.5", "-pc_nestchol_kappa: kappa must be"),
+        ("-pc_type bjacobi -sub_pc_type nestchol -sub_pc_nestchol_drop_tol x", "-sub_pc_nestchol_"),
+        ("-pc_nestchol_memory_limit 1000", "(see -pc_nestchol_memory_limit)"),
+        (f"{ONE_ITERATION} -ksp_error_if_not_converged", "(see -pc_nestchol_max_iterations"),
         ("-skew 0.5", "not symmetric"),
         ("-shift -1 -pc_nestchol_method exact -ksp_error_if_not_converged", "positive definite"),
     ],
 )
 def test_errors_carry_the_message(options, words):
-    assert words in run(f"{OURS} {options}", fails=True)
+    messages = re.findall(r"nestchol: .*", run(f"{OURS} {options}", fails=True))
+    assert words in messages[0]
+
+
+def test_one_triangle_is_refused_in_petscs_terms():
+    output = run(f"{OURS} -upper", fails=True)
+    assert "-mat_type sbaij" in output and "NESTCHOL_" not in output
+    assert_solved(run(f"{OURS} -upper -mat_type sbaij"), 60)
 
 
 def on_ranks(count):
@@ -123,3 +134,39 @@ def test_a_failure_across_ranks_ends_one_solve_only():
 def test_without_threads_in_mpi_only_blocks_are_preconditioned():
     assert "LD_PRELOAD" in run(OURS, "mpiexec -n 2", fails=True)
     assert_solved(run(f"{CG} -pc_type bjacobi -sub_pc_type nestchol", "mpiexec -n 2"), 60)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("krylov", ["cg", "gmres", "bcgs", "preonly -pc_nestchol_solve"])
+def test_a_nan_fails_one_solve_only(krylov, ranks):
+    options = f"-ksp_type {krylov} -ksp_rtol 1e-10 -pc_type nestchol -spoil"
+    outcomes = solves(run(options, on_ranks(ranks)))
+    assert outcomes.pop("nan")[0].startswith("DIVERGED")
+    for reason, _, residual in outcomes.values():
+        assert reason.startswith("CONVERGED") and residual <= 1e-7, outcomes
+
+
+def test_a_failed_factorization_outlasts_a_solve():
+    outcomes = solves(run(f"{OURS} -spoil -shift -1 -pc_nestchol_method exact"))
+    assert outcomes["next"][0] == outcomes["set_again"][0] == "DIVERGED_PC_FAILED"
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_replaced_matrix_is_analysed_afresh(ranks):
+    output = run(f"{OURS} -replace", on_ranks(ranks))
+    assert_solved(output, 60)
+    assert solves(output)["replaced"][1] <= 2
+
+
+@pytest.mark.parametrize("reduction", [1, 2, 4])
+def test_telescope(reduction):
+    inner = "-telescope_pc_type nestchol -telescope_pc_nestchol_method sample -ksp_view"
+    options = f"-pc_type telescope -pc_telescope_reduction_factor {reduction} {inner}"
+    output = run(f"{CG} {options}", on_ranks(4))
+    assert_solved(output, 40)
+    assert "  method: sample" in output
+
+
+def test_blocks_of_two_ranks_each():
+    options = "-pc_type bjacobi -pc_bjacobi_blocks 2 -sub_pc_type nestchol"
+    assert_solved(run(f"{CG} {options}", on_ranks(4)), 60)
