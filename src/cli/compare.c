@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "cli/arguments.h"
+#include "cli/paths.h"
 #include "cli/placement.h"
 #include "cli/progress.h"
 #include "cli/solver_flags.h"
 #include "cli/system.h"
+#include "cli/wording.h"
 
 #define DEFAULT_POLICIES "eager,dmda,ws,lws,prio,dmdas"
 
@@ -122,14 +124,15 @@ static json_t *run_setting(comparison *c, setting *s, bool recorded)
         nc_die(NESTCHOL_OUT_OF_MEMORY, "out of memory");
     nc_require(nestchol_set(solver, "mapping", s->mapping));
     nc_require(nestchol_set(solver, "record", recorded ? "on" : "off"));
-    nc_require(nestchol_analyse(solver, c->system.a));
+    nc_require_for(c->system.matrix_file, nestchol_analyse(solver, c->system.a));
+    nc_check_row_sums(&c->system);
     if (strcmp(nestchol_get_report(solver)->scheduler, s->policy) != 0)
         nc_die(NESTCHOL_BAD_INPUT, "StarPU has no policy '%s'; STARPU_SCHED=help lists them",
                s->policy);
-    nc_require(nestchol_factor(solver));
+    nc_require_for(c->system.matrix_file, nestchol_factor(solver));
     c->status = nestchol_solve(solver, b->count, b->values, NULL, 0, c->x);
     if (nc_exit_status(c->status) > NC_EXIT_NOT_CONVERGED)
-        nc_require(c->status);
+        nc_require_for(c->system.matrix_file, c->status);
     const char *text = NULL;
     nc_require(nestchol_report_json(solver, recorded, &text));
     json_t *report = nc_parse_json(text);
@@ -246,6 +249,8 @@ static int run(int argc, char **argv)
     c.argc = argc;
     c.argv = argv;
     const request r = read_request(&c);
+    nc_check_paths((nc_path[]){
+        {NC_READS, "MATRIX", r.files.matrix}, {NC_READS, "--rhs", r.files.rhs}, NC_PRINTOUT, {0}});
     char *policies = nc_require_memory(strdup(r.policies));
     list_settings(&c, policies);
     c.repeats = r.repeats;

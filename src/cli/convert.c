@@ -1,5 +1,6 @@
 /* nestchol convert */
 #include "cli/arguments.h"
+#include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/system.h"
 
@@ -76,6 +77,10 @@ static int run(int argc, char **argv)
     const nestchol_format format = nc_output_format(r.format, r.output);
     if (r.rhs && (r.vectors || format != NESTCHOL_PETSC_BINARY))
         nc_die(NESTCHOL_BAD_INPUT, "--rhs goes only with a matrix, in PETSc's format");
+    nc_check_paths((nc_path[]){{NC_READS, "INPUT", r.input},
+                               {NC_READS, "--rhs", r.rhs},
+                               {NC_WRITES, "OUTPUT", r.output},
+                               {0}});
 
     nestchol_solver *solver = NULL;
     nc_require(nestchol_create(&solver));

@@ -1,7 +1,9 @@
 /* nestchol info */
 #include "cli/arguments.h"
 #include "cli/json.h"
+#include "cli/paths.h"
 #include "cli/progress.h"
+#include "cli/wording.h"
 
 typedef struct request {
     const char *matrix;
@@ -52,6 +54,7 @@ static int run(int argc, char **argv)
     request r = {0};
     const struct argp parser = {options, parse_option, "MATRIX", .doc = help};
     nc_parse_arguments(&parser, argc, argv, &r);
+    nc_check_paths((nc_path[]){{NC_READS, "MATRIX", r.matrix}, NC_PRINTOUT, {0}});
 
     nestchol_solver *solver = NULL;
     nestchol_file *file = NULL;
@@ -60,10 +63,12 @@ static int run(int argc, char **argv)
     nc_progress("reading");
     nc_require(nestchol_read_matrix(solver, r.matrix, &file));
     nc_progress("analysing");
-    nc_require(nestchol_describe(solver, &file->matrix, &text));
+    nc_require_for(file, nestchol_describe(solver, &file->matrix, &text));
     nc_progress_clear();
 
     json_t *facts = nc_parse_json(text);
+    nc_explain("%s", json_string_value(json_object_get(facts, "reason")));
+    json_object_set_new(facts, "reason", nc_json_text(nc_reword(file)));
     if (r.json) {
         json_object_set_new(facts, "format", json_string(file->format));
         json_object_set_new(facts, "right_hand_sides", json_integer(file->vectors.count));

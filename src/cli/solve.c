@@ -6,17 +6,20 @@
 
 #include "cli/arguments.h"
 #include "cli/engine.h"
+#include "cli/paths.h"
 #include "cli/pictures.h"
 #include "cli/progress.h"
 #include "cli/solver_flags.h"
 #include "cli/summary.h"
 #include "cli/system.h"
+#include "cli/wording.h"
 
 typedef struct request {
     nestchol_solver *solver;
     nc_system_files files;
     nc_pictures pictures;
     const char *output, *trace;
+    char numbered_trace[PATH_MAX + 16]; /* ranks after the first add their number to its name */
     bool json, verbose;
 } request;
 
@@ -92,15 +95,16 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static nestchol_status solve(nestchol_solver *solver, const nc_system *system, double *x)
 {
     nc_progress("analysing");
-    nc_require(nc_engine.analyse(solver, system->a));
+    nc_require_for(system->matrix_file, nc_engine.analyse(solver, system->a));
+    nc_check_row_sums(system);
     nc_progress("factoring");
-    nc_require(nc_engine.factor(solver));
+    nc_require_for(system->matrix_file, nc_engine.factor(solver));
     nc_progress("solving");
     nc_progress_follow(solver);
     const nestchol_status status =
         nc_engine.solve(solver, system->b.count, system->b.values, system->guess, 0, x);
     if (nc_exit_status(status) > NC_EXIT_NOT_CONVERGED)
-        nc_require(status);
+        nc_require_for(system->matrix_file, status);
     nc_progress_clear();
     return status;
 }
@@ -131,15 +135,6 @@ static json_t *make_report(const request *r, const nc_system *system, const doub
     return report;
 }
 
-/* Ranks after the first add their number to the file's name. */
-static void write_trace(const request *r)
-{
-    char numbered[PATH_MAX + 16];
-    const int rank = nc_ranks ? nc_ranks->rank : 0;
-    snprintf(numbered, sizeof numbered, "%s.%d", r->trace, rank);
-    nc_require(nestchol_write_trace(r->solver, rank > 0 ? numbered : r->trace));
-}
-
 static void write_files(const request *r, const nestchol_vectors *x)
 {
     if (r->output) {
@@ -149,15 +144,11 @@ static void write_files(const request *r, const nestchol_vectors *x)
         nc_progress_clear();
     }
     if (r->trace)
-        write_trace(r);
+        nc_require(
+            nestchol_write_trace(r->solver, *r->numbered_trace ? r->numbered_trace : r->trace));
     if (!nc_ranks || nc_ranks->rank == 0)
         nc_write_pictures(&r->pictures);
     nc_require(nc_agree(nc_ranks, NESTCHOL_OK));
-}
-
-static bool is_standard_output(const char *path)
-{
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
 }
 
 static void print_report(const request *r, json_t *report)
@@ -172,7 +163,9 @@ static void print_report(const request *r, json_t *report)
         nc_print_json(report);
         return;
     }
-    const bool taken = is_standard_output(r->output) || is_standard_output(r->trace);
+    bool taken = nc_is_standard_output(r->output) || nc_is_standard_output(r->trace);
+    for (int which = 0; which < NC_PICTURES; which++)
+        taken |= nc_is_standard_output(r->pictures.path[which]);
     nc_print_summary(taken ? stderr : stdout, report);
     json_decref(report);
 }
@@ -187,11 +180,33 @@ static void refuse_among_ranks(const request *r)
                  {r->files.partition != NULL, "--partition"},
                  {r->pictures.path[NC_FACTOR_PICTURE] != NULL, "--draw-factor"},
                  {r->pictures.path[NC_PIVOT_LIST] != NULL, "--pivots"},
-                 {is_standard_output(r->trace), "--trace to standard output"}};
+                 {nc_is_standard_output(r->trace), "--trace to standard output"}};
     for (size_t k = 0; k < sizeof flags / sizeof *flags; k++)
         if (flags[k].given)
             nc_die(NESTCHOL_BAD_INPUT, "%s is for one process only: use 'nestchol solve'",
                    flags[k].flag);
+}
+
+static void check_paths(const request *r)
+{
+    const char *const *pictures = r->pictures.path;
+    nc_check_paths(
+        (nc_path[]){{NC_READS, "MATRIX", r->files.matrix},
+                    {NC_READS, "--rhs", r->files.rhs},
+                    {NC_UPDATES, "--guess", r->files.guess},
+                    {NC_READS, "--coordinates", r->files.coordinates},
+                    {NC_READS, "--near-null-space", r->files.near_null_space},
+                    {NC_READS, "--partition", r->files.partition},
+                    {NC_SOLVES, "-o", r->output},
+                    {NC_WRITES, "--trace", r->trace},
+                    {NC_WRITES, "a rank's --trace", *r->numbered_trace ? r->numbered_trace : NULL},
+                    {NC_WRITES, "--draw-tree", pictures[NC_TREE_PICTURE]},
+                    {NC_WRITES, "--draw-history", pictures[NC_HISTORY_PICTURE]},
+                    {NC_WRITES, "--draw-factor", pictures[NC_FACTOR_PICTURE]},
+                    {NC_WRITES, "--pivots", pictures[NC_PIVOT_LIST]},
+                    {NC_WRITES, "--json", r->json ? "-" : NULL},
+                    NC_PRINTOUT,
+                    {0}});
 }
 
 static int run(int argc, char **argv)
@@ -202,8 +217,9 @@ static int run(int argc, char **argv)
         *nc_solver_flags(), {&nc_picture_flags, 0, "Pictures:", 0}, {0}};
     const struct argp parser = {options, parse_option, "MATRIX", help, .children = children};
     nc_parse_arguments(&parser, argc, argv, &r);
-    if (r.json + is_standard_output(r.output) + is_standard_output(r.trace) > 1)
-        nc_die(NESTCHOL_BAD_INPUT, "only one of --json, -o and --trace can use standard output");
+    if (r.trace && nc_ranks && nc_ranks->rank > 0)
+        snprintf(r.numbered_trace, sizeof r.numbered_trace, "%s.%d", r.trace, nc_ranks->rank);
+    check_paths(&r);
     if (nc_ranks)
         refuse_among_ranks(&r);
     if (r.trace)
@@ -214,7 +230,7 @@ static int run(int argc, char **argv)
     const nestchol_status status = solve(r.solver, &system, x);
     json_t *message = NULL;
     if (status != NESTCHOL_OK) {
-        fprintf(stderr, "nestchol: %s\n", nestchol_message());
+        fprintf(stderr, "nestchol: %s\n", nc_reword(system.matrix_file));
         message = nc_json_text(nestchol_message());
     }
     json_t *report = make_report(&r, &system, x, message);

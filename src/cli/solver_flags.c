@@ -1,15 +1,20 @@
 #include "cli/solver_flags.h"
 
 #include "cli/arguments.h"
+#include "cli/suggest.h"
 
 static error_t parse_flag(int key, char *argument, struct argp_state *state)
 {
     const nestchol_option *option = nestchol_option_at(key - NC_FIRST_KEY);
     if (!option)
         return ARGP_ERR_UNKNOWN;
+    char flag[NC_LONGEST_NAME];
+    snprintf(flag, sizeof flag, "--%s", option->name);
     if (option->choices)
-        nc_choice(option->name, argument, option->choices);
-    nc_require(nestchol_set(state->input, option->name, argument));
+        nc_choice(flag, argument, option->choices);
+    const nestchol_status status = nestchol_set(state->input, option->name, argument);
+    if (status != NESTCHOL_OK)
+        nc_die(status, "--%s", nestchol_message()); /* which starts with the option's name */
     return 0;
 }
 

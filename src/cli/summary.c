@@ -1,5 +1,7 @@
 #include "cli/summary.h"
 
+#include <string.h>
+
 static const char *text_in(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -27,11 +29,26 @@ static void print_factor(FILE *stream, const json_t *report)
     fputc('\n', stream);
 }
 
+/* How a solve converged, unless by its residual. */
+static void print_criterion(FILE *stream, const json_t *report)
+{
+    static const struct {
+        const char *name, *words;
+    } criteria[] = {{"energy", "by the error's estimated A-norm"},
+                    {"error", "by the estimated error"},
+                    {"backward_error", "as far as rounding allows"}};
+    for (size_t k = 0; k < sizeof criteria / sizeof *criteria; k++)
+        if (strcmp(text_in(report, "converged_by"), criteria[k].name) == 0)
+            fprintf(stream, "          %s, with a backward error of %.1e\n", criteria[k].words,
+                    nc_number_in(report, "backward_error"));
+}
+
 static void print_result(FILE *stream, const json_t *report)
 {
     fprintf(stream, "result    %s", text_in(report, "status"));
     print_count(stream, " after ", report, "iterations", "iteration", "iterations");
     fprintf(stream, ", relative residual %.1e\n", nc_number_in(report, "relative_residual"));
+    print_criterion(stream, report);
     if (json_is_number(json_object_get(report, "error")))
         fprintf(stream, "error     %.1e (b = A*1, so the largest |x_i - 1|)\n",
                 nc_number_in(report, "error"));

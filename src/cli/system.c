@@ -2,10 +2,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/engine.h"
 #include "cli/progress.h"
+#include "io/numbering.h"
 
 nestchol_status nc_shape_as_columns(nestchol_vectors *v, int64_t n)
 {
@@ -38,7 +38,7 @@ static void load_partition(nestchol_solver *solver, const char *path, int64_t n)
         const double value = file->vectors.values[i];
         if (value < 0 || value > INT32_MAX || value != floor(value))
             nc_die(NESTCHOL_BAD_INPUT, "%s: entry %lld is %g, but parts are numbered 0, 1, 2...",
-                   path, (long long)i + 1, value);
+                   path, (long long)i + nc_first_row_of(file), value);
         part[i] = (int32_t)value;
     }
     nc_require(nestchol_set_partition(solver, n, part));
@@ -97,20 +97,15 @@ static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc
                (long long)system->b.count);
 }
 
-static void check_standard_input(const nc_system_files *files)
+void nc_check_row_sums(const nc_system *system)
 {
-    const char *const paths[] = {files->matrix,      files->rhs,       files->guess,
-                                 files->coordinates, files->partition, files->near_null_space};
-    int readers = 0;
-    for (size_t k = 0; k < sizeof paths / sizeof *paths; k++)
-        readers += paths[k] && strcmp(paths[k], "-") == 0;
-    if (readers > 1)
-        nc_die(NESTCHOL_BAD_INPUT, "only one file can come from standard input");
+    for (int64_t i = 0; system->row_sums && i < system->b.n; i++)
+        if (!isfinite(system->row_sums[i]))
+            nc_die(NESTCHOL_BAD_INPUT, "the default b = A*1 overflows: give --rhs");
 }
 
 nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
 {
-    check_standard_input(files);
     if (files->coordinates && files->near_null_space)
         nc_die(NESTCHOL_BAD_INPUT, "give --coordinates or --near-null-space, not both");
     nc_progress("reading");

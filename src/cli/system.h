@@ -23,6 +23,9 @@ typedef struct nc_system {
 nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files);
 void nc_free_system(nc_system *system);
 
+/* Die if b = A 1 has overflowed. For after the analysis, which names any fault of A's own. */
+void nc_check_row_sums(const nc_system *system);
+
 /* Refuse any but vectors of n entries each. One row of n numbers is taken as a column. */
 nestchol_status nc_shape_as_columns(nestchol_vectors *vectors, int64_t n);
 

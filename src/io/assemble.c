@@ -106,7 +106,7 @@ nestchol_status nc_refuse_pair(int32_t i, int32_t j)
     return NC_FAIL(NESTCHOL_BAD_INPUT,
                    "the header says symmetric, which means one triangle, but both (%d, %d) and "
                    "(%d, %d) are given: call it general, or leave one triangle out",
-                   i + 1, j + 1, j + 1, i + 1);
+                   i, j, j, i);
 }
 
 /* A symmetric file may mix the triangles, but mirroring would double a pair that it gives twice. */
@@ -166,13 +166,11 @@ nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_cs
 }
 
 /* The first value is stored as it is, since adding it to zero would lose the sign of a zero. */
-static nestchol_status add_entry(double *values, int64_t n, int32_t i, int32_t j, double value)
+nestchol_status nc_add_entry(double *sum, int32_t i, int32_t j, double value)
 {
-    double *sum = &values[i + j * n];
     *sum = *sum == 0 ? value : *sum + value;
     if (isinf(*sum))
-        return NC_FAIL(NESTCHOL_BAD_INPUT, "the duplicates of entry (%d, %d) overflow", i + 1,
-                       j + 1);
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "the duplicates of entry (%d, %d) overflow", i, j);
     return NESTCHOL_OK;
 }
 
@@ -196,9 +194,9 @@ nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
     for (const nc_block *block = table->first; block; block = block->next) {
         for (int64_t k = 0; k < block->count; k++) {
             const int32_t i = block->row[k], j = block->column[k];
-            NC_TRY(add_entry(values, n, i, j, block->value[k]));
+            NC_TRY(nc_add_entry(&values[i + j * n], i, j, block->value[k]));
             if (table->symmetry != NC_GENERAL && i != j)
-                NC_TRY(add_entry(values, n, j, i, table->symmetry * block->value[k]));
+                NC_TRY(nc_add_entry(&values[j + i * n], j, i, table->symmetry * block->value[k]));
         }
     }
     *vectors = (nestchol_vectors){n, table->columns, values};

@@ -1,4 +1,5 @@
-/* From a file's entries to the arrays that the caller gets. The tables are used up. */
+/* From a file's entries to the arrays that the caller gets. The tables are used up.
+ * Messages number entries from 0. */
 #ifndef NC_IO_ASSEMBLE_H
 #define NC_IO_ASSEMBLE_H
 
@@ -16,6 +17,9 @@ typedef struct nc_assembly {
 nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_csr *a);
 nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
                                     nestchol_vectors *vectors);
+
+/* Add one of the duplicates of entry (i, j) to their sum, or refuse an overflow. */
+nestchol_status nc_add_entry(double *sum, int32_t i, int32_t j, double value);
 
 /* Their refusals: of a header that would cost gigabytes, of a matrix where vectors are wanted, and
  * of a symmetric file that gives both (i, j) and (j, i). */

@@ -2,12 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <locale.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_LINKS = 40, SUFFIX_BYTES = 64 };
@@ -79,6 +76,30 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return false;
 }
 
+bool nc_locate(const char *path, nc_place *place)
+{
+    char target[PATH_MAX];
+    place->new_name[0] = '\0';
+    if (stat(path, &place->file) == 0)
+        return true;
+    if (!follow_links(path, target))
+        return false;
+    const size_t length = folder_length(target);
+    snprintf(place->new_name, sizeof place->new_name, "%.*s", NAME_MAX, target + length);
+    target[length] = '\0';
+    return stat(length > 0 ? target : ".", &place->file) == 0;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool nc_same_place(const nc_place *a, const nc_place *b)
+{
+    return same_file(&a->file, &b->file) && strcmp(a->new_name, b->new_name) == 0;
+}
+
 /* A new file beside `target`. Unlike mkstemp's, its permissions follow the umask. */
 static int open_beside(const char *target, char *name, size_t size)
 {
@@ -116,8 +137,7 @@ static nestchol_status replace(const job *out, const struct stat *old)
 static bool is_open_on(int descriptor, const struct stat *file)
 {
     struct stat held;
-    return fstat(descriptor, &held) == 0 && held.st_dev == file->st_dev &&
-           held.st_ino == file->st_ino;
+    return fstat(descriptor, &held) == 0 && same_file(&held, file);
 }
 
 /* A copy of the descriptor shares its position, so this output follows what came before. */

@@ -189,8 +189,9 @@ static nestchol_status read_values(stream *file, nc_part part, nc_table *table)
         at -= file->value_bytes;
         const double value = decode_value(array.data + at, file->value_bytes);
         if (!isfinite(value))
-            return NC_FAIL(NESTCHOL_BAD_INPUT, "value %lld of %lld is %g, which is not finite",
-                           (long long)(part.before + k) + 1, (long long)part.total, value);
+            return NC_FAIL(NESTCHOL_BAD_INPUT,
+                           "value %lld, counted from 0, is %g, which is not finite",
+                           (long long)(part.before + k), value);
         memcpy(array.data + k * (int64_t)sizeof value, &value, sizeof value);
     }
     nc_block *block = NC_NEW(file->in->arena, nc_block, 1);

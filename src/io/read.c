@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/workers.h"
+#include "io/numbering.h"
 
 /* It lives in its own `result` arena. */
 typedef struct owned_file {
@@ -55,6 +56,8 @@ nestchol_status nc_read_file(const nc_reader *reader, nestchol_solver *solver, c
     nc_arena_free(&job.scratch);
     owned_file *owned = status == NESTCHOL_OK ? NC_NEW(&job.owned.result, owned_file, 1) : NULL;
     if (!owned) {
+        if (job.owned.file.format)
+            nc_renumber_message(&job.owned.file);
         free_arenas(job.owned);
         enum { SHOWN = NC_MESSAGE_BYTES / 2 }; /* a long path must not crowd out the cause */
         const size_t hidden = strlen(path) > SHOWN ? strlen(path) - SHOWN : 0;

@@ -122,6 +122,10 @@ class RanksTest(CommandTest):
             "short.mtx": "\n".join(lines[:-1]),
             "pair.mtx": "\n".join([*lines[:2], "1 90 1", *lines[4:], "90 1 1"]),
             "negative.mtx": "\n".join([*lines[:-1], "90 90 -2"]),
+            "sum.mtx": "\n".join([*lines[:-2], "90 90 1e308", "90 90 1e308"]),
+            "half.mtx": "\n".join([f"{BANNER} general", *lines[1:-2], "90 90 2", "90 1 1"]),
+            "half.petsc": petsc_bytes(">i4", ">f8")[: -8 * (N + 1) - 4 * A.nnz],
+            "complex.petsc": petsc_bytes(">i4", ">c8"),
             "short.petsc": petsc_bytes(">i4", ">f8")[: -20 * N],
         }
         for name, contents in files.items():
@@ -131,6 +135,7 @@ class RanksTest(CommandTest):
     def test_exit_statuses(self):
         self.write("A.gz", gzip.compress((self.folder / self.save("A.mtx", A)).read_bytes()))
         self.write("long.mtx", f"{BANNER} general\n2 2 1\n1 1 1\n2 2 1\n")
+        self.write("sum.mtx", f"{BANNER} general\n{N} 1 2\n500 1 1e308\n500 1 1e308\n")
         (self.folder / "t.1").mkdir()
         for status, words, *arguments in [
             (1, "no convergence", "A.mtx", "--method=drop", "--max-iterations=1", "-o", "x.mtx"),
@@ -138,6 +143,10 @@ class RanksTest(CommandTest):
             (2, "more entries", "long.mtx"),
             (2, "needs columns of 529", "A.mtx", "--rhs", self.save("b.mtx", B[1:])),
             (2, "one process only", "A.mtx", "--pivots", "p"),
+            (2, "the same file", "A.mtx", "-o", "f", "--trace", "./f"),
+            (2, "the same file", "A.mtx", "-o", "f.1", "--trace", "f"),
+            (2, "would overwrite MATRIX", "A.mtx", "-o", "A.mtx"),
+            (2, "entry (500, 1) overflow", "A.mtx", "--rhs", "sum.mtx"),
             (3, "cannot write", "A.mtx", "-o", "absent/x.mtx"),
             (3, "cannot write t.1", "A.mtx", "--trace", "t"),
         ]:

@@ -130,7 +130,8 @@ static nestchol_status assemble_vectors(const reader *r, const nc_assembly *to, 
     NC_TRY(nc_check_not_a_matrix(table));
     NC_TRY(nc_shape_as_columns(&shape, *r->n));
     NC_TRY(nc_table_place(table, false, to->scratch));
-    if (shape.n != table->rows)
+    const bool turned = shape.n != table->rows;
+    if (turned)
         transpose(table);
     nestchol_matrix rows;
     NC_TRY(deal_rows(r, (dealing){table, .own = 1, .mirror = table->symmetry}, to->scratch, &rows));
@@ -138,9 +139,11 @@ static nestchol_status assemble_vectors(const reader *r, const nc_assembly *to, 
     NC_CHECK(to->result);
     const int64_t *start = rows.offsets;
     const int32_t *column = rows.indices;
-    for (int64_t i = 0; i < rows.n; i++)
+    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->peers, *r->n).before;
+    for (int32_t i = 0; i < rows.n; i++)
         for (int64_t p = start[i]; p < start[i + 1]; p++)
-            values[i + column[p] * rows.n] += rows.values[p];
+            NC_TRY(nc_add_entry(&values[i + column[p] * rows.n], turned ? column[p] : first + i,
+                                turned ? first + i : column[p], rows.values[p]));
     *vectors = (nestchol_vectors){rows.n, shape.count, values};
     return NESTCHOL_OK;
 }

@@ -1,0 +1,14 @@
+/* The library's messages in the command's terms. */
+#ifndef NC_CLI_WORDING_H
+#define NC_CLI_WORDING_H
+
+#include "nestchol.h"
+
+/* This thread's message about the matrix in `file`, with the file's numbering and the command's
+ * flags. Call it once for a message. */
+const char *nc_reword(const nestchol_file *file);
+
+/* Die with that message unless the call succeeded. */
+void nc_require_for(const nestchol_file *file, nestchol_status status);
+
+#endif
