@@ -7,18 +7,21 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from typing import Any, Literal, get_args
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse.linalg import LinearOperator
 
 from nestchol import _core
-from nestchol._arrays import Sparse, Vectors, as_columns, as_partition, as_rows
+from nestchol._arrays import Rows, Sparse, Vectors, as_columns, as_partition, as_rows
 from nestchol._errors import error_for
 from nestchol._options import OptionValue, as_text
 from nestchol._report import Report, parse_report
 
+_T = TypeVar("_T")
 Monitor = Callable[[int, float], object]
 Reuse = Literal["refactor", "keep", "when_slow"]  # in the order of nestchol_reuse
 
@@ -31,6 +34,18 @@ def _interrupt_would_raise() -> bool:
     )
 
 
+@dataclass(frozen=True)
+class _Recipe:
+    """All that it takes to make a factor again. Nothing in it is ever changed."""
+
+    factored: Rows
+    options: dict[str, str]
+    partition: NDArray[np.int32] | None
+    near_null_space: tuple[Vectors, int] | None
+    coordinates: tuple[Vectors, int] | None
+    kept_for: tuple[Rows, int] | None = None  # a later matrix, with its policy of reuse
+
+
 class Factor:
     """A symmetric positive definite matrix with its preconditioner, for many solves.
 
@@ -40,7 +55,8 @@ class Factor:
     `coordinates` with a row for each vertex stands for the rigid-body modes. `options` are those of
     `nestchol.OPTIONS`, and None leaves one at its default.
 
-    Threads may share a factor, and take turns. As a context manager it closes itself.
+    Threads may share a factor, and take turns. As a context manager it closes itself. A copy,
+    shallow or deep, is factored afresh and shares nothing that can change.
     """
 
     def __init__(
@@ -55,33 +71,53 @@ class Factor:
         **options: OptionValue,
     ) -> None:
         rows = as_rows(a, one_triangle)
-        self.shape = (rows.n, rows.n)
-        self._one_triangle = one_triangle
+        if near_null_space is not None and coordinates is not None:
+            raise ValueError("give near_null_space or coordinates, not both")
+        modes = near_null_space
+        recipe = _Recipe(
+            rows,
+            {name: as_text(value) for name, value in options.items() if value is not None},
+            None if partition is None else as_partition(partition),
+            None if modes is None else as_columns(modes, "near_null_space", rows.n),
+            None if coordinates is None else as_columns(coordinates, "coordinates"),
+        )
+        self.__setstate__(self._own(recipe))
+
+    def __getstate__(self) -> _Recipe:
+        with self._lock:
+            if self._recipe is None:
+                raise ValueError("the factor is closed")
+            return self._recipe
+
+    def __setstate__(self, recipe: _Recipe) -> None:
+        self.shape = (recipe.factored.n, recipe.factored.n)
+        self._recipe: _Recipe | None = recipe
         self._lock = threading.RLock()
         self._solver = solver = _core.Solver()
         try:
-            for name, value in options.items():
-                if value is not None:
-                    self._check(solver.set(name, as_text(value)))
-            self._give_hints(partition, near_null_space, coordinates)
-            self._run(solver.take_matrix, rows)
+            self._configure(recipe)
+            self._run(solver.take_matrix, recipe.factored)
             self._run(solver.factor)
+            if recipe.kept_for:
+                self._run(solver.take_matrix, *recipe.kept_for)
         except BaseException:
-            solver.close()  # or a kept traceback would keep the memory and the workers
+            self.close()  # or a kept traceback would keep the memory and the workers
             raise
 
-    def _give_hints(
-        self, partition: ArrayLike | None, vectors: ArrayLike | None, coordinates: ArrayLike | None
-    ) -> None:
-        if vectors is not None and coordinates is not None:
-            raise ValueError("give near_null_space or coordinates, not both")
-        if partition is not None:
-            self._check(self._solver.set_partition(as_partition(partition)))
-        if vectors is not None:
-            columns, count = as_columns(vectors, "near_null_space", self.shape[0])
+    def _own(self, borrowed: _T) -> _T:
+        """The caller may change its arrays before the factor is copied."""
+        return deepcopy(borrowed)
+
+    def _configure(self, recipe: _Recipe) -> None:
+        for name, text in recipe.options.items():
+            self._check(self._solver.set(name, text))
+        if recipe.partition is not None:
+            self._check(self._solver.set_partition(recipe.partition))
+        if recipe.near_null_space:
+            columns, count = recipe.near_null_space
             self._check(self._solver.set_near_null_space(columns.T, count))
-        if coordinates is not None:
-            columns, count = as_columns(coordinates, "coordinates")
+        if recipe.coordinates:
+            columns, count = recipe.coordinates
             self._check(self._solver.set_coordinates(columns.T, count))
 
     def _check(self, status: str, x: Vectors | None = None) -> None:
@@ -127,7 +163,14 @@ class Factor:
         policies = get_args(Reuse)
         if reuse not in policies:
             raise ValueError(f"reuse must be one of {policies}, not {reuse!r}")
-        self._run(self._solver.take_matrix, as_rows(a, self._one_triangle), policies.index(reuse))
+        with self._lock:
+            recipe = self.__getstate__()
+            rows, policy = self._own(as_rows(a, recipe.factored.one_triangle)), policies.index(reuse)
+            self._run(self._solver.take_matrix, rows, policy)
+            if reuse == "refactor":
+                self._recipe = replace(recipe, factored=rows, kept_for=None)
+            else:
+                self._recipe = replace(recipe, kept_for=(rows, policy))
 
     def apply(self, r: ArrayLike) -> Vectors:
         """The preconditioner alone, M⁻¹ r, for a vector or the columns of a matrix."""
@@ -167,12 +210,20 @@ class Factor:
         """Free the memory now. StarPU's workers stop with the last factor that used them."""
         with self._lock:
             self._solver.close()
+            self._recipe = None
 
     def __enter__(self) -> Factor:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class _Transient(Factor):
+    """A factor that is closed before the caller can change an array, and so copies none."""
+
+    def _own(self, borrowed: _T) -> _T:
+        return borrowed
 
 
 def factor(a: Sparse, /, **options: Any) -> Factor:
@@ -190,5 +241,5 @@ def solve(
     **options: Any,
 ) -> tuple[Vectors, Report]:
     """Solve A x = b once. The keywords are those of `Factor` and `Factor.solve`."""
-    with Factor(a, **options) as f:
+    with _Transient(a, **options) as f:
         return f.solve(b, x0=x0, monitor=monitor), f.report

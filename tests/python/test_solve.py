@@ -220,3 +220,14 @@ def test_short_arrays(a, name):
     setattr(a, name, getattr(a, name)[:-1])
     with pytest.raises(ValueError, match="too short"):
         nestchol.factor(a)
+
+
+def test_hints_name_keywords(a, tmp_path):
+    with pytest.raises(nestchol.NotSymmetricError, match=r"stored, so pass one_triangle=True$"):
+        nestchol.factor(sparse.tril(a))
+    with pytest.raises(nestchol.InputError, match="one_triangle is True"):
+        nestchol.factor(a, one_triangle=True)
+    with pytest.raises(nestchol.InputError, match="drop_tol must be"):
+        nestchol.factor(a, drop_tol=-1)
+    with pytest.raises(nestchol.InputError, match="record=True"):
+        nestchol.factor(a).write_trace(tmp_path / "trace")
