@@ -96,30 +96,52 @@ static void agrees_with_a_dense_solve(void **state)
     }
 }
 
-/* The mean of M over the seeds must close in on A as fast as independent errors of mean zero do. */
+/* M's lower triangle, from a factor whose first leaf is stored at that precision. */
+static double *preconditioner_of(nestchol_solver *solver, int32_t n, nc_precision precision)
+{
+    assert_int_equal(solver->forest.factors[0].columns.precision, precision);
+    double *m = inverse_of_preconditioner(solver, n);
+    assert_int_equal(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
+    assert_int_equal(LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
+    return m;
+}
+
+/* In floats, the mean of M over the seeds must close in on A as fast as independent errors of mean
+ * zero do. Bytes, the default, leave out a column's lightest 3%. So their mean may differ from that
+ * of the same samples in floats, but by under a tenth in any energy, and next to nothing on
+ * average. */
 static void sampling_is_unbiased(void **state)
 {
     enum { SEEDS = 100 };
     const matrix a = grid(10, 1, 1);
     const int32_t n = a.n;
     const double *truth = dense(a);
-    double *mean = NEW(double, n *n), variance = 0;
+    double *bias = NEW(double, n *n), variance = 0;
+    double *in_bytes = NEW(double, n *n), *in_floats = NEW(double, n *n), *ratios = NEW(double, n);
     for (int seed = 0; seed < SEEDS; seed++) {
         nestchol_solver *solver = factored(a, "%s seed=%d", (char *)*state, seed);
-        solver->plan.recipe.precise = true; /* bytes would add a small bias of their own */
+        const double *rounded = preconditioner_of(solver, n, NC_BYTE);
+        solver->plan.recipe.precise = true;
         assert_ok(nestchol_factor(solver));
-        double *m = inverse_of_preconditioner(solver, n);
+        const double *m = preconditioner_of(solver, n, NC_FLOAT);
         nestchol_destroy(solver);
-        assert_int_equal(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
-        assert_int_equal(LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
         for (int32_t p = 0; p < n * n; p++) {
             const double error = p % n >= p / n ? m[p] - truth[p] : 0;
-            mean[p] += error / SEEDS;
+            bias[p] += error / SEEDS;
             variance += error * error / SEEDS;
+            in_bytes[p] += rounded[p];
+            in_floats[p] += m[p];
         }
     }
     assert_at_most(1, variance);
-    assert_at_most(dot(n * n, mean, mean), 2 * variance / SEEDS);
+    assert_at_most(dot(n * n, bias, bias), 2 * variance / SEEDS);
+    assert_int_equal(
+        LAPACKE_dsygv(LAPACK_COL_MAJOR, 1, 'N', 'L', n, in_bytes, n, in_floats, n, ratios), 0);
+    double mean_ratio = 0;
+    for (int32_t i = 0; i < n; i++)
+        mean_ratio += ratios[i] / n;
+    assert_at_most(fmax(1 - ratios[0], ratios[n - 1] - 1), 0.1);
+    assert_at_most(fabs(mean_ratio - 1), 0.003);
 }
 
 /* Every vertex has one heavy edge and hundreds of light ones, which bytes would round to nothing.
@@ -142,20 +164,34 @@ static void columns_that_do_not_fit_in_bytes_stay_floats(void **state)
     nestchol_destroy(solver);
 }
 
+/* A converged x hides a wrong preconditioner, so M^-1 b is compared too. A factor's own kernels may
+ * round a sample the other way, so it is one factor that each set applies. */
 static void each_instruction_set_gives_the_same_answer(void **state)
 {
     enum { VECTORS = 9 }; /* a full batch, and one alone */
     static const char *const sets[] = {"portable", "avx2", "avx512", "auto"};
     const matrix a = beside(grid(25, 1, 1), truss(4, 3, NULL));
-    const double *b = random_vector(VECTORS * a.n, 1);
+    const int32_t length = VECTORS * a.n;
+    const double *b = random_vector(length, 1);
+    nestchol_solver *portable = factored(a, "%s isa=portable tol=1e-12", (char *)*state);
+    double *first_x = NEW(double, length), *first_z = NEW(double, length);
+    assert_ok(nestchol_apply(portable, VECTORS, b, first_z));
+    assert_ok(nestchol_solve(portable, VECTORS, b, NULL, 0, first_x));
+    const double iterations = (double)nestchol_get_report(portable)->iterations;
     for (int k = 0; k < COUNT(sets); k++) {
-        nestchol_solver *solver = factored(a, "%s isa=%s", (char *)*state, sets[k]);
-        double *x = NEW(double, VECTORS *a.n);
+        nestchol_solver *solver = factored(a, "%s isa=%s tol=1e-12", (char *)*state, sets[k]);
+        double *x = NEW(double, length), *z = NEW(double, length);
         assert_ok(nestchol_solve(solver, VECTORS, b, NULL, 0, x));
-        for (int c = 0; c < VECTORS; c++)
-            assert_at_most(residual_of(a, b + c * a.n, x + c * a.n), 1.001e-8);
-        assert_at_most(finish(solver).iterations, 100);
+        portable->plan.recipe.isa = solver->plan.recipe.isa;
+        assert_ok(nestchol_apply(portable, VECTORS, b, z));
+        for (int32_t at = 0; at < length; at += a.n) {
+            assert_at_most(residual_of(a, b + at, x + at), 1.1e-12);
+            assert_at_most(error_of(a.n, x + at, first_x + at), 1e-10);
+            assert_at_most(error_of(a.n, z + at, first_z + at), 1e-12);
+        }
+        assert_at_most(fabs((double)finish(solver).iterations - iterations), 0.1 * iterations);
     }
+    nestchol_destroy(portable);
 }
 
 /* A node switches to 32-bit indices a few unknowns short of 65,536. */
