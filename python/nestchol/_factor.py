@@ -165,7 +165,10 @@ class Factor:
             raise ValueError(f"reuse must be one of {policies}, not {reuse!r}")
         with self._lock:
             recipe = self.__getstate__()
-            rows, policy = self._own(as_rows(a, recipe.factored.one_triangle)), policies.index(reuse)
+            rows, policy = (
+                self._own(as_rows(a, recipe.factored.one_triangle)),
+                policies.index(reuse),
+            )
             self._run(self._solver.take_matrix, rows, policy)
             if reuse == "refactor":
                 self._recipe = replace(recipe, factored=rows, kept_for=None)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import unittest
+from pathlib import Path
 
 import numpy as np
 from harness import CommandTest, laplacian
@@ -77,7 +78,7 @@ class Paths(CommandTest):
     def test_outputs_may_all_be_discarded(self):
         flags = ["-o", os.devnull, "--trace", os.devnull]
         self.assertEqual(self.report(*SOLVE, *flags)["status"], "converged")
-        with open(os.devnull, "w") as sink:
+        with Path(os.devnull).open("w") as sink:
             self.call(*SOLVE, *flags, "--json", stdout=sink)
 
 

@@ -76,6 +76,22 @@ static nestchol_status deal_rows(const reader *r, dealing d, nc_arena *arena, ne
     return status;
 }
 
+/* The same for the matrix, whose duplicates must have finite sums. They lie side by side. */
+static nestchol_status deal_matrix(const reader *r, dealing d, nc_arena *arena,
+                                   nestchol_matrix *rows)
+{
+    NC_TRY(deal_rows(r, d, arena, rows));
+    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->peers, *r->n).before;
+    const int64_t *start = rows->offsets;
+    const int32_t *column = rows->indices;
+    for (int32_t i = 0; i < rows->n; i++)
+        for (int64_t p = start[i]; p < start[i + 1]; p++)
+            for (double sum = rows->values[p]; p + 1 < start[i + 1] && column[p + 1] == column[p];
+                 p++)
+                NC_TRY(nc_add_entry(&sum, first + i, column[p], rows->values[p + 1]));
+    return NESTCHOL_OK;
+}
+
 /* A symmetric file may mix the triangles, but no entry may meet a mirror image. */
 static nestchol_status check_one_of_each_pair(const reader *r, const nc_assembly *to,
                                               const nc_table *table)
@@ -84,7 +100,7 @@ static nestchol_status check_one_of_each_pair(const reader *r, const nc_assembly
     nc_csr halves[2];
     for (int k = 0; k < 2; k++) {
         nestchol_matrix rows;
-        NC_TRY(deal_rows(r, (dealing){table, .own = !k, .mirror = k}, to->scratch, &rows));
+        NC_TRY(deal_matrix(r, (dealing){table, .own = !k, .mirror = k}, to->scratch, &rows));
         NC_TRY(nc_import_rows(to->parallel, &rows, first, (int32_t)*r->n, to->scratch, &halves[k]));
     }
     const nc_csr a = halves[0];
@@ -111,7 +127,7 @@ static nestchol_status assemble_matrix(const reader *r, const nc_assembly *to, n
     *r->n = table->rows;
     if (table->symmetry != NC_GENERAL && sums[LOWER] > 0 && sums[UPPER] > 0)
         NC_TRY(check_one_of_each_pair(r, to, table));
-    return deal_rows(r, (dealing){table, .own = 1, .mirror = table->symmetry}, to->result, rows);
+    return deal_matrix(r, (dealing){table, .own = 1, .mirror = table->symmetry}, to->result, rows);
 }
 
 static void transpose(nc_table *table)
