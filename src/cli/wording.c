@@ -6,8 +6,6 @@
 #include "io/formats.h"
 #include "io/numbering.h"
 
-#define ONE_TRIANGLE "; only one triangle is stored"
-
 static const struct {
     const char *library, *command;
 } hints[] = {
@@ -33,9 +31,9 @@ static const char *how_to_declare_symmetry(const nestchol_file *file)
 const char *nc_reword(const nestchol_file *file)
 {
     nc_renumber_message(file);
-    const char *message = nestchol_message(), *found = strstr(message, ONE_TRIANGLE);
+    const char *message = nestchol_message(), *found = strstr(message, NC_ONE_TRIANGLE_HINT);
     if (found)
-        nc_explain("%.*s" ONE_TRIANGLE ", so %s", (int)(found - message), message,
+        nc_explain("%.*s" NC_ONE_TRIANGLE_HINT ", so %s", (int)(found - message), message,
                    how_to_declare_symmetry(file));
     for (size_t k = 0; k < sizeof hints / sizeof *hints; k++) {
         found = strstr(message, hints[k].library);

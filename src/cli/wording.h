@@ -4,6 +4,9 @@
 
 #include "nestchol.h"
 
+/* Where the library's advice on a matrix with one triangle starts. */
+#define NC_ONE_TRIANGLE_HINT "; only one triangle is stored"
+
 /* This thread's message about the matrix in `file`, with the file's numbering and the command's
  * flags. Call it once for a message. */
 const char *nc_reword(const nestchol_file *file);

@@ -123,7 +123,6 @@ class RanksTest(CommandTest):
             "pair.mtx": "\n".join([*lines[:2], "1 90 1", *lines[4:], "90 1 1"]),
             "negative.mtx": "\n".join([*lines[:-1], "90 90 -2"]),
             "sum.mtx": "\n".join([*lines[:-2], "90 90 1e308", "90 90 1e308"]),
-            "half.mtx": "\n".join([f"{BANNER} general", *lines[1:-2], "90 90 2", "90 1 1"]),
             "half.petsc": petsc_bytes(">i4", ">f8")[: -8 * (N + 1) - 4 * A.nnz],
             "complex.petsc": petsc_bytes(">i4", ">c8"),
             "short.petsc": petsc_bytes(">i4", ">f8")[: -20 * N],
@@ -131,6 +130,11 @@ class RanksTest(CommandTest):
         for name, contents in files.items():
             alone = self.report("solve", self.write(name, contents), status=2)
             self.assertEqual(self.shared_report(3, name, status=2), alone)
+
+    def test_one_triangle_is_named_with_the_files_numbers(self):
+        lines = [f"{BANNER} general", "90 90 91", *(f"{i} {i} 2" for i in range(1, 91)), "90 1 1"]
+        report = self.shared_report(3, self.write("half.mtx", "\n".join(lines)), status=2)
+        self.assertRegex(report["message"], r"\(90, 1\) is 1.*'symmetric' in the file's banner$")
 
     def test_exit_statuses(self):
         self.write("A.gz", gzip.compress((self.folder / self.save("A.mtx", A)).read_bytes()))

@@ -4,10 +4,12 @@
 
 #include "cli/command.h"
 #include "cli/mpi/files.h"
+#include "cli/wording.h"
 #include "nestchol_mpi.h"
 
 static nestchol_mpi *mpi;
 static int64_t unknowns;
+static bool one_triangle;
 
 static nc_comm *ranks(void)
 {
@@ -32,7 +34,10 @@ static nestchol_status analyse(nestchol_solver *solver, const nestchol_matrix *a
 {
     (void)solver;
     NC_TRY(nc_agree(nc_ranks, NESTCHOL_OK));
-    return nestchol_mpi_analyse(mpi, a);
+    const nestchol_status status = nestchol_mpi_analyse(mpi, a);
+    if (status == NESTCHOL_NOT_SYMMETRIC && one_triangle) /* which no rank sees in its own rows */
+        nc_explain("%s" NC_ONE_TRIANGLE_HINT, nestchol_message());
+    return status;
 }
 
 static nestchol_status factor(nestchol_solver *solver)
@@ -59,7 +64,7 @@ static nestchol_status report_json(nestchol_solver *solver, int detailed, const 
 
 static nestchol_status read_matrix(nestchol_solver *solver, const char *path, nestchol_file **file)
 {
-    return nc_read_my_matrix(ranks(), solver, path, &unknowns, file);
+    return nc_read_my_matrix(ranks(), solver, path, &unknowns, &one_triangle, file);
 }
 
 static nestchol_file *load_vectors(nestchol_solver *solver, const char *path, int64_t n)

@@ -4,9 +4,10 @@
 
 #include "mpi/comm.h"
 
-/* This rank's rows of a matrix with its stored right-hand sides. It has `n` rows in all. */
+/* This rank's rows of a matrix with its stored right-hand sides. It has `n` rows in all, and
+ * with `one_triangle` no entries on one side of the diagonal. */
 nestchol_status nc_read_my_matrix(nc_comm *comm, nestchol_solver *solver, const char *path,
-                                  int64_t *n, nestchol_file **file);
+                                  int64_t *n, bool *one_triangle, nestchol_file **file);
 
 /* This rank's rows of vectors that must have n entries each. */
 nestchol_status nc_read_my_vectors(nc_comm *comm, nestchol_solver *solver, const char *path,

@@ -11,6 +11,7 @@ typedef struct reader {
     nc_reader base;
     nc_comm *comm;
     int64_t *n;
+    bool *one_triangle;
 } reader;
 
 /* Which entries to deal: those of the table times `own`, and their mirror images times `mirror`. */
@@ -125,6 +126,7 @@ static nestchol_status assemble_matrix(const reader *r, const nc_assembly *to, n
     NC_TRY(nc_reduce(&r->comm->peers, NC_SUM, sums, SUMS));
     NC_TRY(nc_check_row_count(table->rows, (int64_t)sums[ALL]));
     *r->n = table->rows;
+    *r->one_triangle = table->symmetry == NC_GENERAL && (sums[LOWER] == 0 || sums[UPPER] == 0);
     if (table->symmetry != NC_GENERAL && sums[LOWER] > 0 && sums[UPPER] > 0)
         NC_TRY(check_one_of_each_pair(r, to, table));
     return deal_matrix(r, (dealing){table, .own = 1, .mirror = table->symmetry}, to->result, rows);
@@ -176,16 +178,17 @@ static nestchol_status assemble(const nc_reader *self, const nc_assembly *to, nc
 }
 
 nestchol_status nc_read_my_matrix(nc_comm *comm, nestchol_solver *solver, const char *path,
-                                  int64_t *n, nestchol_file **file)
+                                  int64_t *n, bool *one_triangle, nestchol_file **file)
 {
     reader r = {{&comm->peers, assemble}, .comm = comm};
     r.n = n;
+    r.one_triangle = one_triangle;
     return nc_read_file(&r.base, solver, path, true, file);
 }
 
 nestchol_status nc_read_my_vectors(nc_comm *comm, nestchol_solver *solver, const char *path,
                                    int64_t n, nestchol_file **file)
 {
-    const reader r = {{&comm->peers, assemble}, comm, &n};
+    const reader r = {{&comm->peers, assemble}, comm, .n = &n};
     return nc_read_file(&r.base, solver, path, false, file);
 }
