@@ -8,7 +8,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "base/status.h"
+#include "io/words.h"
 
 enum { BLOCK_BYTES = 1 << 16, MOST_LAYERS = 8, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
@@ -30,8 +30,9 @@ struct nc_layer {
 
 static nestchol_status damaged(const char *cause)
 {
-    return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is damaged or cut short (%s)",
-                   cause ? cause : "it cannot be unpacked");
+    cause = cause ? cause : "it cannot be unpacked";
+    const nc_quote quote = nc_quote_text(cause, strchrnul(cause, '\n'));
+    return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is damaged or cut short (%s)", quote.text);
 }
 
 static nestchol_status out_of_memory(void)

@@ -79,6 +79,7 @@ static bool is_read(reader read, const packed *file, size_t size, int64_t count)
     nestchol_file *found = NULL;
     const nestchol_status status = read(NULL, path, &found);
     close(descriptor);
+    assert_null(strchr(nestchol_message(), '\n'));
     if (status != NESTCHOL_OK)
         return false;
     const bool matrix = read == nestchol_read_matrix;
