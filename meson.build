@@ -18,7 +18,7 @@ zlib = dependency('zlib', include_type: 'system')
 starpu = dependency('starpu-1.4', 'starpu-1.3', include_type: 'system')
 library_deps = [
   libm, jansson, archive, zlib, starpu,
-  dependency('threads'),
+  dependency('threads'), dependency('dl'),
   dependency('hwloc', include_type: 'system'),
   dependency('openblas', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),
@@ -33,7 +33,8 @@ starpu_libdir = starpu.get_variable('libdir')
 starpu_rpath = starpu.get_variable('prefix') == '/usr' ? '' : starpu_libdir + '/'
 starpu_path_flags = starpu_rpath == '' ? [] : ['-L' + starpu_libdir, '-Wl,-rpath,' + starpu_rpath]
 # Binding symbols at load time keeps that work out of the first solve.
-add_project_link_arguments('-Wl,-z,now', starpu_path_flags, language: 'c')
+# A copy of the library is never unloaded, since StarPU and other copies point into it.
+add_project_link_arguments('-Wl,-z,now', '-Wl,-z,nodelete', starpu_path_flags, language: 'c')
 
 # Each folder adds its files to library_sources, or its own libraries to library_parts.
 library_sources = []
@@ -62,9 +63,13 @@ nestchol_dep = declare_dependency(link_with: libnestchol, include_directories: p
 meson.override_dependency('nestchol', nestchol_dep)
 install_headers('include/nestchol.h')
 
+# Through this symbol a program that holds the static library finds the other copies in its process.
+export_singletons = '-Wl,--export-dynamic-symbol=nestchol_singletons_1'
+
 # The package files name libraries and not packages, so that a caller needs no other .pc file.
 static_link_flags = starpu_path_flags + ['-l' + starpu.name(), '-lscotch', '-lscotcherr', '-lcamd',
-  '-lamd', '-llapacke', '-lopenblas', '-lhwloc', '-larchive', '-lz', '-ljansson', '-lm', '-pthread']
+  '-lamd', '-llapacke', '-lopenblas', '-lhwloc', '-larchive', '-lz', '-ljansson', '-lm', '-ldl',
+  '-pthread', export_singletons]
 import('pkgconfig').generate(name: 'nestchol',
   description: 'A parallel solver for large sparse symmetric positive definite systems',
   libraries: ['-L${libdir}', '-lnestchol'], libraries_private: static_link_flags)

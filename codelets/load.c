@@ -11,11 +11,12 @@
 enum { LEAST_MOVED_BYTES = 1 << 15 };
 
 /* Moving pages is advice: where the system refuses it, the sweeps are only slower. */
-static void move_pages(hwloc_const_nodeset_t home, const void *array, size_t bytes)
+static void move_pages(const nc_call *call, const void *array, size_t bytes)
 {
     if (bytes < LEAST_MOVED_BYTES)
         return;
-    hwloc_topology_t topology = starpu_get_hwloc_topology();
+    hwloc_topology_t topology = call->queue->numa;
+    hwloc_const_nodeset_t home = call->queue->home[call->worker];
     hwloc_set_area_membind(topology, array, bytes, home, HWLOC_MEMBIND_BIND,
                            HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_MIGRATE);
     /* The pages stay, and whoever reuses the addresses is not bound by this. */
@@ -23,15 +24,15 @@ static void move_pages(hwloc_const_nodeset_t home, const void *array, size_t byt
                            HWLOC_MEMBIND_BYNODESET);
 }
 
-static void move_slices(hwloc_const_nodeset_t home, const nc_slices *matrix)
+static void move_slices(const nc_call *call, const nc_slices *matrix)
 {
     const size_t lines = (size_t)matrix->count * NC_LANES;
     const size_t entries = (size_t)matrix->total_steps * NC_LANES;
-    move_pages(home, matrix->value, entries * matrix->precision);
-    move_pages(home, matrix->index,
+    move_pages(call, matrix->value, entries * matrix->precision);
+    move_pages(call, matrix->index,
                (lines + entries) * (matrix->wide_index ? sizeof(int32_t) : sizeof(uint16_t)));
-    move_pages(home, matrix->diagonal, lines * sizeof(double));
-    move_pages(home, matrix->gain, matrix->gain ? lines * sizeof(float) : 0);
+    move_pages(call, matrix->diagonal, lines * sizeof(double));
+    move_pages(call, matrix->gain, matrix->gain ? lines * sizeof(float) : 0);
 }
 
 static nestchol_status load(const nc_call *call)
@@ -42,28 +43,24 @@ static nestchol_status load(const nc_call *call)
 
 static nestchol_status move_and_load(const nc_call *call)
 {
-    const struct hwloc_obj *core = starpu_worker_get_hwloc_obj(starpu_worker_get_id());
     const nc_summand *summand = call->data[2];
     const nc_factor *factor = call->data[3];
-    if (core) {
-        move_slices(core->nodeset, &summand->matrix);
-        move_pages(core->nodeset, summand->inverse_diagonal, (size_t)summand->own * sizeof(double));
-        move_slices(core->nodeset, &factor->columns); /* in case the leaf has changed hands */
-        for (const nc_panel *p = factor->panels; p < factor->panels + factor->panel_count; p++)
-            move_pages(core->nodeset, p->value,
-                       (size_t)p->rows * (size_t)p->columns * sizeof *p->value);
-    }
+    move_slices(call, &summand->matrix);
+    move_pages(call, summand->inverse_diagonal, (size_t)summand->own * sizeof(double));
+    move_slices(call, &factor->columns); /* in case the leaf has changed hands */
+    for (const nc_panel *p = factor->panels; p < factor->panels + factor->panel_count; p++)
+        move_pages(call, p->value, (size_t)p->rows * (size_t)p->columns * sizeof *p->value);
     return load(call);
 }
 
 static nc_codelet in_place = NC_CODELET("load", load), moving = NC_CODELET("move", move_and_load);
 
-/* Pages move once for each factor, when its vectors are allocated, and only to a fixed owner. */
+/* Pages move once for each factor, when its vectors are allocated, and only to a pinned owner. */
 static bool is_to_move(const nc_queue *queue, const nc_site *site)
 {
     const nc_vectors *vectors = site->vectors.data;
-    return !queue->direct && site->placement.worker != NC_ANY_WORKER && vectors->width == 0 &&
-           hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_NUMANODE) > 1;
+    return !queue->direct && queue->numa && site->placement.worker != NC_ANY_WORKER &&
+           queue->home[site->placement.worker] && vectors->width == 0;
 }
 
 /* It claims the summand and the factor even where nothing moves: StarPU built with FxT remembers

@@ -112,7 +112,7 @@ static nestchol_status call_body(const ticket *t, void *buffers[], int worker)
         data[k] =
             buffers ? (void *)STARPU_VARIABLE_GET_PTR(buffers[k]) : task->uses[k].handle->data;
     return task->codelet->body(
-        &(nc_call){data, task->use_count, task->argument, task->index, scratch, worker});
+        &(nc_call){data, task->use_count, task->argument, task->index, scratch, worker, t->queue});
 }
 
 static void execute(const ticket *t, void *buffers[], int worker)
@@ -152,7 +152,13 @@ static int this_worker(const nc_queue *queue)
 void nc_run_task(void *buffers[], void *argument)
 {
     const ticket *t = argument;
-    execute(t, buffers, this_worker(t->queue));
+    const int worker = this_worker(t->queue);
+    if (worker == NC_ANY_WORKER)
+        fail(t->queue, t->order,
+             NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU's policy ignores a task's mask of workers, "
+                                              "so `workers` must not be fewer than StarPU's"));
+    else
+        execute(t, buffers, worker);
 }
 
 static double estimate_microseconds(struct starpu_task *task, unsigned implementation)
@@ -195,13 +201,19 @@ void nc_count_down(void *argument)
 static void on_end(void *argument)
 {
     const ticket *t = argument;
-    if (t->task.then)
+    if (t->task.then && t->queue->throttled) {
+        t->queue->then = t->task.then;
+        t->queue->context = t->task.context;
+    } else if (t->task.then) {
         t->task.then(t->task.context);
+    }
     nc_count_down(t->queue);
 }
 
-static void place(struct starpu_task *task, nc_queue *queue, const nc_placement *placement)
+static void place(struct starpu_task *task, const ticket *t)
 {
+    nc_queue *queue = t->queue;
+    const nc_placement *placement = &t->task.placement;
     const int least = starpu_sched_get_min_priority(), most = starpu_sched_get_max_priority();
     const double low = fmax(least, -1000), high = fmin(most, 1000);
     task->priority = (int)ceil(low + placement->urgency * (high - low));
@@ -210,6 +222,9 @@ static void place(struct starpu_task *task, nc_queue *queue, const nc_placement 
         task->workerid = (unsigned)queue->worker_id[placement->worker];
         task->prologue_callback_func = placement->movable ? on_release : NULL;
         task->prologue_callback_arg = task->cl_arg;
+    } else if (queue->dealing) {
+        task->execute_on_a_specific_worker = 1;
+        task->workerid = (unsigned)queue->worker_id[t->order % queue->workers];
     } else if (queue->masked) {
         task->workerids = queue->worker_mask;
         task->workerids_len = sizeof queue->worker_mask / sizeof *queue->worker_mask;
@@ -245,7 +260,7 @@ static struct starpu_task *make_task(const ticket *draft)
     task->tag_id = (starpu_tag_t)t->task.placement.node; /* labels the task in FxT traces */
     task->callback_func = on_end;
     task->callback_arg = t;
-    place(task, t->queue, &t->task.placement);
+    place(task, t);
     return task;
 }
 
@@ -270,12 +285,23 @@ void nc_submit(nc_queue *queue, const nc_task *task)
     }
 }
 
-nestchol_status nc_wait(nc_queue *queue)
+static void wait_until_idle(nc_queue *queue)
 {
+    if (!queue->direct)
+        starpu_do_schedule(); /* some policies hold their tasks back until then */
     pthread_mutex_lock(&queue->lock);
     while (atomic_load(&queue->pending) > 0)
         pthread_cond_wait(&queue->idle, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
+}
+
+nestchol_status nc_wait(nc_queue *queue)
+{
+    for (wait_until_idle(queue); queue->then; wait_until_idle(queue)) {
+        void (*then)(void *) = queue->then;
+        queue->then = NULL;
+        then(queue->context);
+    }
     queue->batch++;
     if (queue->failed_order == INT64_MAX)
         return NESTCHOL_OK;

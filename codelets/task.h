@@ -2,6 +2,7 @@
 #ifndef NC_CODELETS_TASK_H
 #define NC_CODELETS_TASK_H
 
+#include <hwloc.h>
 #include <pthread.h>
 #include <starpu.h>
 
@@ -48,7 +49,11 @@ typedef struct nc_queue {
     int workers; /* how many of StarPU's CPU workers it uses */
     int worker_id[NC_MOST_WORKERS];
     uint32_t worker_mask[STARPU_NMAXWORKERS / 32 + 1];
-    bool masked;
+    bool masked;    /* it uses only some of them, and the mask tells the policy which */
+    bool dealing;   /* or else the policy ignores masks, and tasks go to the workers in turn */
+    bool throttled; /* a submission may wait, which a worker must not */
+    hwloc_topology_t numa;             /* the machine, if it has several NUMA nodes */
+    const hwloc_const_nodeset_t *home; /* each worker's NUMA nodes, or NULL if it moves about */
     nc_worker worker[NC_MOST_WORKERS];
     nc_store scratch;
 
@@ -56,6 +61,8 @@ typedef struct nc_queue {
     pthread_cond_t idle;
     atomic_llong pending;
     int64_t submitted, batch;
+    void (*then)(void *context); /* left to nc_wait, in a throttled queue */
+    void *context;
     atomic_llong failed_order; /* later tasks are skipped */
     atomic_bool cancelled;
     nestchol_status status;
@@ -75,6 +82,7 @@ typedef struct nc_call {
     int64_t index;
     nc_arena *scratch;
     int worker;
+    const nc_queue *queue;
 } nc_call;
 
 typedef struct nc_codelet {
@@ -117,7 +125,7 @@ typedef struct nc_task {
     const void *argument;
     int64_t index;
     const char *name;            /* NULL for the codelet's */
-    void (*then)(void *context); /* runs after it, and may submit */
+    void (*then)(void *context); /* runs after it, and may submit; one task at a time has one */
     void *context;
 } nc_task;
 

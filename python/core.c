@@ -4,13 +4,14 @@
 #include <Python.h>
 
 #include <stdbool.h>
+#include <unistd.h>
 
 #include "interrupt.h"
 
 typedef struct solver_object {
     PyObject base;
     nestchol_solver *solver; /* NULL once closed */
-    bool busy;               /* in a call that has released the GIL */
+    pid_t busy_in;           /* the process that is in a call, which a forked child is not; or 0 */
     int interruptible;
     PyThreadState *thread;
     PyObject *monitor; /* borrowed for the length of a solve */
@@ -23,17 +24,18 @@ static PyObject *name_of(nestchol_status status)
 
 static bool is_ready(const solver_object *self)
 {
+    const bool busy = self->busy_in == getpid();
     if (!self->solver)
         PyErr_SetString(PyExc_ValueError, "the factor is closed");
-    else if (self->busy)
+    else if (busy)
         PyErr_SetString(PyExc_RuntimeError, "a monitor cannot use the factor that called it");
-    return self->solver && !self->busy;
+    return self->solver && !busy;
 }
 
 /* Between these two, other threads run and no Python object may be touched. */
 static void begin_call(solver_object *self)
 {
-    self->busy = true;
+    self->busy_in = getpid();
     if (self->interruptible)
         cancel_on_interrupt(self->solver);
     self->thread = PyEval_SaveThread();
@@ -44,7 +46,7 @@ static PyObject *end_call(solver_object *self, nestchol_status status)
     PyEval_RestoreThread(self->thread);
     if (self->interruptible)
         restore_interrupt();
-    self->busy = false;
+    self->busy_in = 0;
     return PyErr_Occurred() || PyErr_CheckSignals() ? NULL : name_of(status);
 }
 

@@ -9,7 +9,8 @@ declare -A packages=(
     [build]="gcc libc6-dev meson ninja-build pkgconf libstarpu-dev libscotch-dev libhwloc-dev
              libopenblas-dev liblapacke-dev libsuitesparse-dev libarchive-dev libjansson-dev
              zlib1g-dev"
-    [test]="libcmocka-dev python3-pytest python3-scipy pajeng"
+    [test]="libcmocka-dev python3-pytest python3-scipy pajeng libopenblas0-serial
+            libopenblas0-openmp"
     [bench]="libhypre-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
              python3-scipy python3-matplotlib"
     [bindings]="gfortran g++ cmake make git xz-utils patchelf python3-dev python3-mesonpy python3-pip

@@ -2,7 +2,7 @@ library_sources += files(
   'api/analyse.c', 'api/choice.c', 'api/describe.c', 'api/factor.c', 'api/hints.c', 'api/lanes.c',
   'api/options.c', 'api/plan.c', 'api/report.c', 'api/solve.c', 'api/solver.c',
   'base/arena.c', 'base/cgroup.c', 'base/kernel_file.c', 'base/memory.c',
-  'base/parallel.c', 'base/status.c',
+  'base/address_space.c', 'base/blas.c', 'base/parallel.c', 'base/singleton.c', 'base/status.c',
   'factor/assemble.c', 'factor/dense.c', 'factor/drop.c', 'factor/exact.c', 'factor/factor.c',
   'factor/levels.c', 'factor/supernodes.c',
   'solve/cg.c', 'solve/coarse.c', 'solve/coarse_space.c', 'solve/parcel.c', 'solve/steps.c',

@@ -1,6 +1,7 @@
-# The extension holds its own copy of the library, so a wheel needs no installed libnestchol.
+# The extension holds its own copy of the library, so a wheel needs no installed libnestchol. It
+# exports only the symbol through which the copies in a process find each other.
 python_package = [python.extension_module('_core', '../core.c', '../interrupt.c',
-  link_with: internal, include_directories: public_include,
+  '../../src/base/singleton.c', link_with: internal, include_directories: private_include,
   dependencies: python.dependency(include_type: 'system'),
   link_args: '-Wl,--exclude-libs,ALL', subdir: 'nestchol', install: true)]
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "api/solver.h"
+#include "base/blas.h"
 #include "base/memory.h"
-#include "runtime/life.h"
 #include "sparse/import.h"
 
 /* So few cannot exhaust the memory, and asking how much is free would cost more than they do. */

@@ -8,6 +8,17 @@
 #include "base/numbers.h"
 #include "runtime/life.h"
 
+static void recover_after_fork(void *context, nc_phase phase)
+{
+    nestchol_solver *solver = context;
+    nc_forest_abandon(&solver->forest, phase);
+    solver->components_arena = (nc_arena){.ledger = &solver->ledger};
+    solver->components = (nc_components){0};
+    solver->continuing = solver->solved = false;
+    if (phase != NC_SOLVING)
+        solver->analysed = solver->factored = solver->stale = false;
+}
+
 nestchol_status nestchol_create(nestchol_solver **solver)
 {
     if (!solver)
@@ -15,7 +26,8 @@ nestchol_status nestchol_create(nestchol_solver **solver)
     nc_arena home = {0};
     nestchol_solver *made = NC_ZEROS(&home, nestchol_solver, 1);
     *solver = NULL;
-    if (!made || nc_team_create(&made->ledger, &home, &made->team) != NESTCHOL_OK) {
+    const nc_team_owner owner = {recover_after_fork, made};
+    if (!made || nc_team_create(&made->ledger, owner, &home, &made->team) != NESTCHOL_OK) {
         nc_arena_free(&home);
         return NESTCHOL_OUT_OF_MEMORY;
     }
@@ -90,6 +102,9 @@ static nestchol_status begin(nestchol_solver *solver, bool direct, nc_phase phas
     const nc_team_wishes wishes = {(int)nc_option_or(options, NC_OPTION_WORKERS, 0), direct,
                                    solver->continuing,
                                    nc_option_or(options, NC_OPTION_RECORD, 0) != 0};
+    if (solver->forest.peers && nc_runtime_is_orphan())
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
+                       "a forked child is no rank, and cannot solve with them");
     solver->ledger.limit =
         (int64_t)nc_option_or(options, NC_OPTION_MEMORY_LIMIT, (double)solver->room);
     solver->ledger.refused = false;
@@ -123,6 +138,7 @@ nestchol_status nc_end_call(nestchol_solver *solver, nestchol_status status)
     if (!solver->forest.peers)
         report->leaves = nc_leaf_count(&solver->forest.tree);
     report->workers = facts->workers;
+    report->workers_set_by = facts->workers_set_by;
     report->unused_cores = facts->unused_cores;
     report->scheduler = facts->scheduler;
     report->mapping = nc_option_or(&solver->options, NC_OPTION_MAPPING, 0) ? "dynamic" : "static";

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/blas.h"
 #include "base/numbers.h"
 
 static const double NULL_PIVOT = 1e-12, LEAST_PIVOT = 4 * DBL_EPSILON, MOST_NOISE = 1e-8;
@@ -60,7 +61,9 @@ static nestchol_status factor_block(double *a, int64_t lead, int32_t n, double *
 {
     for (int64_t j = 0; j < n; j++)
         memcpy(copy + j * n + j, a + j * lead + j, (size_t)(n - j) * sizeof *a);
+    nc_blas_enter();
     bool sound = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, copy, n) == 0;
+    nc_blas_leave();
     for (int64_t j = 0; sound && j < n; j++)
         sound = copy[j * n + j] > sqrt(NULL_PIVOT);
     if (!sound)
@@ -81,9 +84,12 @@ static nestchol_status factor_by_halves(double *a, int64_t lead, int32_t rows, i
         return factor_by_halves(rest, lead, rows - half, columns - half, copy, null_pivots);
     }
     NC_TRY(factor_block(a, lead, columns, copy, null_pivots));
-    if (rows > columns)
+    if (rows > columns) {
+        nc_blas_enter();
         cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, rows - columns,
                     columns, 1, a, (int)lead, a + columns, (int)lead);
+        nc_blas_leave();
+    }
     return NESTCHOL_OK;
 }
 
@@ -111,9 +117,11 @@ void nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep
         }
         return;
     }
+    nc_blas_enter();
     cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, columns, depth, -1, l, (int)l_lead, keep,
                 c, (int)c_lead);
     if (rows > columns)
         cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, rows - columns, columns, depth, -1,
                     l + columns, (int)l_lead, l, (int)l_lead, keep, c + columns, (int)c_lead);
+    nc_blas_leave();
 }

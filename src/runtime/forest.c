@@ -47,6 +47,19 @@ void nc_forest_clear(nc_forest *forest)
     forest->sites = NULL;
 }
 
+void nc_forest_abandon(nc_forest *forest, nc_phase phase)
+{
+    if (phase != NC_SOLVING) {
+        nc_ledger *ledger = forest->ledger;
+        *forest = (nc_forest){.peers = forest->peers, .transport = forest->transport};
+        nc_forest_init(forest, ledger);
+        return;
+    }
+    nc_store_init(&forest->vector_store, forest->ledger);
+    for (int32_t t = 0; forest->sites && t < forest->tree.count; t++)
+        forest->sites->vectors[t].width = 0;
+}
+
 /* Schedulers that ignore priorities still see the tasks in a good order. */
 static void order_nodes(const nc_forest *forest, uint64_t *key, int32_t *order)
 {

@@ -29,6 +29,10 @@ void nc_forest_init(nc_forest *forest, nc_ledger *ledger);
 /* Free everything. The forest stays usable. */
 void nc_forest_clear(nc_forest *forest);
 
+/* In a forked child: drop, and do not free, what a call in that phase may have left half changed. A
+ * solve changes only the vectors. */
+void nc_forest_abandon(nc_forest *forest, nc_phase phase);
+
 /* Fill forest->factors. */
 nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_factor_recipe *recipe);
 

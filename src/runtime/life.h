@@ -1,25 +1,27 @@
-/* StarPU's life cycle, shared by all solvers in the process.
+/* StarPU's life cycle, shared by all solvers in the process and by all copies of the library.
  *
  * The first to attach starts StarPU, and the last to detach stops it. Between calls its workers
  * are paused, since they spin when idle. A StarPU that the host started is used as it is. */
 #ifndef NC_RUNTIME_LIFE_H
 #define NC_RUNTIME_LIFE_H
 
-#include "base/store.h"
+#include "runtime/environment.h"
+#include "runtime/start.h"
 
 typedef struct nc_runtime_facts {
+    nc_pool pool;
     int workers;
     int worker_id[NC_MOST_WORKERS];
-    int numa_node[NC_MOST_WORKERS]; /* as the system numbers them; -1 for an unbound worker */
-    int unused_cores;
+    hwloc_const_nodeset_t home[NC_MOST_WORKERS]; /* its NUMA nodes; NULL unless it is pinned */
     const char *scheduler;
+    bool throttled; /* a submission may wait for earlier tasks */
 } nc_runtime_facts;
 
-/* `workers` counts only if this call starts StarPU; 0 leaves it to StarPU. */
+/* `workers` is the option, or 0. It counts only if this call starts StarPU. */
 nestchol_status nc_runtime_attach(int workers, nc_runtime_facts *facts);
 void nc_runtime_detach(void);
 
-/* Bracket each use of an attached runtime. */
+/* Bracket each use of an attached runtime. An orphan cannot wake it. */
 nestchol_status nc_runtime_wake(void);
 void nc_runtime_rest(void);
 
@@ -29,15 +31,7 @@ bool nc_runtime_is_configured(void);
 /* Whether this process was forked from one in which StarPU ran, and so has none of its threads. */
 bool nc_runtime_is_orphan(void);
 
-/* StarPU takes some settings from the environment alone. Lend it those that the user has not set,
- * for the length of one call. The list ends with a NULL name. */
-typedef struct nc_setting {
-    const char *name, *value;
-} nc_setting;
+/* nc_lend_settings with these defaults, for any thread. */
 int nc_with_settings(const nc_setting *settings, int (*function)(void *), void *argument);
-
-/* Bracket each use of the BLAS, which must not start threads of its own inside a task. */
-nestchol_status nc_blas_hold(int workers);
-void nc_blas_release(void);
 
 #endif

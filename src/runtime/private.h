@@ -2,6 +2,7 @@
 #ifndef NC_RUNTIME_PRIVATE_H
 #define NC_RUNTIME_PRIVATE_H
 
+#include "base/blas.h"
 #include "codelets/codelets.h"
 #include "runtime/forest.h"
 #include "runtime/life.h"
@@ -15,7 +16,13 @@ struct nc_team {
     nc_team_facts facts;
     nc_phase phase;
     double since;
+    nc_team_owner owner;
+    pthread_t caller;
+    nc_team *next_call;
 };
+
+/* Run the team's tasks directly from here on. `reason` is for the report's workers_set_by. */
+void nc_use_calling_thread(nc_team *team, const char *reason);
 
 /* The parcel that goes back and forth between this rank and another. */
 typedef struct nc_port {
@@ -39,6 +46,12 @@ struct nc_sites {
 
 /* Register the forest's handles, unless that is done. */
 nestchol_status nc_open_sites(nc_team *team, nc_forest *forest);
+
+/* ---- fork.c ---- */
+
+/* Bracket each call, so that a forked child knows of it. */
+void nc_list_call(nc_team *team);
+void nc_unlist_call(nc_team *team);
 
 /* ---- links.c ---- */
 

@@ -19,12 +19,15 @@ static nestchol_status run_loop(const nc_parallel *self, const char *name, int64
     return nc_wait(queue);
 }
 
-nestchol_status nc_team_create(nc_ledger *ledger, nc_arena *arena, nc_team **team)
+nestchol_status nc_team_create(nc_ledger *ledger, nc_team_owner owner, nc_arena *arena,
+                               nc_team **team)
 {
     *team = NC_ZEROS(arena, nc_team, 1);
     NC_CHECK(arena);
+    (*team)->owner = owner;
     (*team)->parallel.run = run_loop;
     (*team)->facts.scheduler = "none";
+    (*team)->facts.workers_set_by = "";
     nc_queue_init(&(*team)->queue, ledger);
     return NESTCHOL_OK;
 }
@@ -36,20 +39,48 @@ void nc_team_destroy(nc_team *team)
         nc_runtime_detach();
 }
 
-static void choose_workers(nc_team *team, int wanted)
+/* These policies of StarPU's may hand a task to a worker that its mask excludes. */
+static bool ignores_masks(const char *policy)
+{
+    return strstr(policy, "modular-") == policy || !strcmp(policy, "pheft") ||
+           !strcmp(policy, "heteroprio");
+}
+
+static void use_pool(nc_team *team, int option)
 {
     nc_queue *queue = &team->queue;
     const nc_runtime_facts *runtime = &team->runtime;
-    queue->masked = wanted > 0 && wanted < runtime->workers;
-    queue->workers = queue->masked ? wanted : runtime->workers;
+    const nc_pool *pool = &runtime->pool;
+    const nc_worker_count workers =
+        nc_workers_in_pool(runtime->workers, STARPU_MAXCPUS,
+                           option > 0 ? (nc_worker_count){option, "workers"} : pool->unasked);
+    queue->direct = false;
+    queue->workers = team->facts.workers = team->parallel.width = workers.count;
+    queue->masked = workers.count < runtime->workers;
+    queue->dealing = queue->masked && ignores_masks(runtime->scheduler);
+    queue->throttled = runtime->throttled;
+    queue->numa =
+        hwloc_get_nbobjs_by_type(pool->topology, HWLOC_OBJ_NUMANODE) > 1 ? pool->topology : NULL;
+    queue->home = runtime->home;
     memset(queue->worker_mask, 0, sizeof queue->worker_mask);
     for (int w = 0; w < queue->workers; w++) {
         const int id = queue->worker_id[w] = runtime->worker_id[w];
         queue->worker_mask[id / 32] |= 1U << id % 32;
-        team->facts.numa_node[w] = runtime->numa_node[w];
+        team->facts.numa_node[w] = runtime->home[w] ? hwloc_bitmap_first(runtime->home[w]) : -1;
     }
+    team->facts.workers_set_by = workers.set_by;
     team->facts.scheduler = runtime->scheduler;
-    team->facts.unused_cores = runtime->unused_cores;
+    team->facts.unused_cores = pool->unused_cores;
+}
+
+void nc_use_calling_thread(nc_team *team, const char *reason)
+{
+    team->queue.direct = true;
+    team->queue.workers = team->facts.workers = team->parallel.width = 1;
+    team->facts.numa_node[0] = -1;
+    team->facts.workers_set_by = reason;
+    team->facts.scheduler = "none";
+    team->facts.unused_cores = 0;
 }
 
 static void set_phase(nc_team *team, nc_phase phase)
@@ -63,27 +94,25 @@ static void set_phase(nc_team *team, nc_phase phase)
 nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase phase)
 {
     nc_queue *queue = &team->queue;
+    const bool direct = wishes.direct || nc_runtime_is_orphan();
     if (!wishes.continuing)
         queue->cancelled = false;
-    if (!wishes.direct && !team->attached) {
+    if (!direct && !team->attached) {
         const double start = nc_seconds();
         NC_TRY(nc_runtime_attach(wishes.workers, &team->runtime));
         team->attached = true;
         team->facts.startup_seconds = nc_seconds() - start;
     }
-    if (wishes.direct) {
-        queue->workers = 1;
-        team->facts.numa_node[0] = -1;
-        team->facts.scheduler = "none";
+    if (direct) {
+        nc_use_calling_thread(team, wishes.direct ? "size" : "fork");
     } else {
         NC_TRY(nc_runtime_wake());
-        choose_workers(team, wishes.workers);
+        use_pool(team, wishes.workers);
     }
-    queue->direct = wishes.direct;
     queue->recording = wishes.recording && phase != NC_READING;
-    team->facts.workers = team->parallel.width = queue->workers;
     team->since = nc_seconds();
     set_phase(team, phase);
+    nc_list_call(team);
     return NESTCHOL_OK;
 }
 
@@ -116,6 +145,7 @@ void nc_team_end(nc_team *team)
     if (!team->queue.direct)
         nc_runtime_rest();
     book_time(team);
+    nc_unlist_call(team);
 }
 
 void nc_team_forget(nc_team *team, nc_phase phase)

@@ -1,4 +1,4 @@
-core_support = static_library('core-support', 'matrices.c', 'mock_root.c', 'support.c',
+core_support = static_library('core-support', 'guest.c', 'matrices.c', 'mock_root.c', 'support.c',
   dependencies: [cmocka, internal_dep])
 
 core_environment = {

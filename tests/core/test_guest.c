@@ -1,43 +1,18 @@
 /* The library inside someone else's process. Each test has a fresh process of its own. */
 #include <cblas.h>
-#include <dirent.h>
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "support.h"
-
-#define ALONE(f) ((struct CMUnitTest){#f, run_alone, NULL, NULL, &(scene){f}})
-
-typedef struct scene {
-    void (*body)(void);
-} scene;
-
-static void play(const void *context)
-{
-    ((const scene *)context)->body();
-}
-
-static void run_alone(void **state)
-{
-    in_child(play, *state);
-}
-
-static nestchol_solver *solver_at_work(const char *options)
-{
-    const matrix a = poisson(15);
-    nestchol_solver *solver = factored(a, "leaves=3 %s", options);
-    iterations_on(solver, a);
-    return solver;
-}
+#include "guest.h"
 
 /* A new folder under the working one, which `variable` then names. */
 static void make_folder(char *name, const char *variable)
@@ -66,21 +41,9 @@ static void assert_starpu_runs_a_task(void)
     assert_int_equal(calls, 1);
 }
 
-static void start_as_host(void)
-{
-    setenv("STARPU_SILENT", "1", 1);
-    setenv("STARPU_PERF_MODEL_DIR", "starpu-models", 1);
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    conf.ncpus = 1;
-    conf.ncuda = conf.nopencl = 0;
-    conf.sched_policy_name = "prio";
-    assert_int_equal(starpu_init(&conf), 0);
-}
-
 static void the_hosts_starpu_is_used_and_left_running(void)
 {
-    start_as_host();
+    start_as_host(1, NULL);
     nestchol_solver *solver = solver_at_work("workers=2");
     assert_string_equal(nestchol_get_report(solver)->scheduler, "prio");
     assert_starpu_runs_a_task();
@@ -92,7 +55,7 @@ static void the_hosts_starpu_is_used_and_left_running(void)
 
 static void a_solver_may_outlive_the_hosts_shutdown(void)
 {
-    start_as_host();
+    start_as_host(1, NULL);
     nestchol_solver *solver = solver_at_work("");
     starpu_shutdown();
     iterations_on(solver, poisson(15));
@@ -110,6 +73,58 @@ static void starpu_stops_with_the_last_solver(void)
     nestchol_destroy(second);
     assert_false(starpu_is_initialized());
     nestchol_destroy(small);
+}
+
+static void set_submission_limits(void)
+{
+    setenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS", "2", 1);
+    setenv("STARPU_LIMIT_MIN_SUBMITTED_TASKS", "1", 1);
+}
+
+static void submissions_may_be_limited(void)
+{
+    const matrix a = poisson(30);
+    const double *b = random_vector(a.n, 1);
+    nestchol_solver *solver = factored(a, "method=sample leaves=8");
+    const double *x = solution(solver, a, b);
+    assert_true(finish(solver).iterations > 2);
+    set_submission_limits();
+    solver = factored(a, "method=sample leaves=8");
+    assert_same_bits(a.n, solution(solver, a, b), x);
+    nestchol_destroy(solver);
+}
+
+static void the_host_may_limit_submissions(void)
+{
+    set_submission_limits();
+    start_as_host(1, NULL);
+    unsetenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+    assert_true(finish(solver_at_work("method=sample")).iterations > 2);
+    starpu_shutdown();
+}
+
+/* A policy that sends every task to the last worker. */
+static int push_to_last_worker(struct starpu_task *task)
+{
+    starpu_push_task_end(task);
+    return starpu_push_local_task((int)starpu_worker_get_count() - 1, task, 0);
+}
+
+static void do_nothing(unsigned context)
+{
+    (void)context;
+}
+
+static void a_hosts_policy_that_ignores_masks_is_a_status(void)
+{
+    static struct starpu_sched_policy policy = {
+        .init_sched = do_nothing, .deinit_sched = do_nothing, .push_task = push_to_last_worker};
+    start_as_host(2, &policy);
+    nestchol_solver *solver = solver_with("leaves=4 workers=1");
+    assert_status(analyse(solver, poisson(15)), NESTCHOL_RUNTIME_FAILED, "mask");
+    nestchol_destroy(solver);
+    nestchol_destroy(solver_at_work("workers=2"));
+    starpu_shutdown();
 }
 
 /* ---- Threads and signals ---- */
@@ -198,6 +213,35 @@ static void home_may_be_read_only_or_unset(void)
     assert_int_equal(rmdir(temporary), 0);
 }
 
+static void assert_folder_is_refused(const char *reason)
+{
+    nestchol_solver *solver = solver_with("leaves=2");
+    assert_status(analyse(solver, poisson(5)), NESTCHOL_RUNTIME_FAILED, "TMPDIR");
+    assert_non_null(strstr(nestchol_message(), reason));
+    nestchol_destroy(solver);
+}
+
+/* A limit on the size of files stands in for a full disk. */
+static void a_useless_temporary_folder_is_a_status(void)
+{
+    char temporary[] = "temporary-XXXXXX", deep[300] = {0};
+    setenv("TMPDIR", "no-such-folder", 1);
+    assert_folder_is_refused(strerror(ENOENT));
+    setenv("TMPDIR", memset(deep, '/', sizeof deep - 1), 1);
+    assert_folder_is_refused(strerror(ENAMETOOLONG));
+    make_folder(temporary, "TMPDIR");
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    for (rlim_t room = 0; room <= 100000; room += 100000) {
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, before.rlim_max}), 0);
+        assert_folder_is_refused("writable");
+    }
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    nestchol_destroy(solver_at_work(""));
+    assert_int_equal(rmdir(temporary), 0);
+}
+
 static void a_runtime_that_cannot_start_is_a_status(void)
 {
     const matrix a = poisson(5);
@@ -207,65 +251,11 @@ static void a_runtime_that_cannot_start_is_a_status(void)
     setenv("STARPU_NCPU", "0", 1);
     assert_status(analyse(solver, a), NESTCHOL_RUNTIME_FAILED, "StarPU");
     setenv("STARPU_NCPU", "1", 1);
+    setenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS", "-1", 1);
+    assert_refused(analyse(solver, a), "STARPU_LIMIT_MAX_SUBMITTED_TASKS is \"-1\"");
+    unsetenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
     assert_ok(analyse(solver, a));
     assert_int_equal(finish(solver).workers, 1);
-}
-
-static cpu_set_t affinity_of(pid_t thread)
-{
-    cpu_set_t set;
-    assert_int_equal(sched_getaffinity(thread, sizeof set, &set), 0);
-    return set;
-}
-
-static void no_worker_leaves_the_affinity_mask(void)
-{
-    cpu_set_t mask = affinity_of(0);
-    for (int cpu = 0; CPU_COUNT(&mask) > 1; cpu++)
-        CPU_CLR(cpu, &mask);
-    assert_int_equal(sched_setaffinity(0, sizeof mask, &mask), 0);
-    nestchol_solver *solver = solver_at_work("");
-    DIR *threads = opendir("/proc/self/task");
-    assert_non_null(threads);
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        const cpu_set_t set = affinity_of((pid_t)strtol(entry->d_name, NULL, 10));
-        assert_true(CPU_EQUAL(&set, &mask));
-    }
-    closedir(threads);
-    assert_int_equal(finish(solver).workers, 1);
-}
-
-static void a_forked_child_is_refused(void)
-{
-    const matrix a = poisson(15);
-    double *x = constant(a.n, 1);
-    nestchol_solver *solver = solver_at_work("workers=2");
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(20);
-        assert_status(nestchol_solve(solver, 1, x, NULL, 0, x), NESTCHOL_RUNTIME_FAILED, "forked");
-        nestchol_destroy(solver);
-        solver = solver_with("leaves=2");
-        assert_status(analyse(solver, a), NESTCHOL_RUNTIME_FAILED, "forked");
-        nestchol_destroy(solver);
-        execlp("true", "true", NULL); /* a leak checker would miss the workers at exit */
-        abort();
-    }
-    int status;
-    assert_true(waitpid(child, &status, 0) == child && status == 0);
-    iterations_on(solver, a);
-    nestchol_destroy(solver);
-}
-
-static void solve_on_workers(void)
-{
-    nestchol_destroy(solver_at_work("workers=1"));
-}
-
-static void a_child_forked_after_the_last_solver_works(void)
-{
-    solve_on_workers();
-    in_child(play, &(scene){solve_on_workers});
 }
 
 /* ---- What is left as it was found ---- */
@@ -315,18 +305,10 @@ static void the_process_is_left_as_it_was_found(void)
     assert_unchanged(&before);
 }
 
-/* A spinning thread gets its share of every nap, however busy the machine is. OpenBLAS's threads
- * spin for a moment after they start, so the first naps may not be quiet. */
 static void no_cpu_is_burnt_between_calls(void)
 {
     nestchol_solver *solver = solver_at_work("method=exact workers=2");
-    clock_t used = CLOCKS_PER_SEC;
-    for (int nap = 0; used > CLOCKS_PER_SEC / 1000; nap++) {
-        assert_at_most(nap, 10);
-        const clock_t before = clock();
-        nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
-        used = clock() - before;
-    }
+    assert_no_cpu_is_burnt();
     nestchol_destroy(solver);
 }
 
@@ -354,13 +336,14 @@ int main(void)
         ALONE(the_hosts_starpu_is_used_and_left_running),
         ALONE(a_solver_may_outlive_the_hosts_shutdown),
         ALONE(starpu_stops_with_the_last_solver),
+        ALONE(submissions_may_be_limited),
+        ALONE(the_host_may_limit_submissions),
+        ALONE(a_hosts_policy_that_ignores_masks_is_a_status),
         ALONE(solvers_work_in_several_threads_at_once),
         ALONE(a_signal_handler_can_cancel_a_factorization),
         ALONE(home_may_be_read_only_or_unset),
+        ALONE(a_useless_temporary_folder_is_a_status),
         ALONE(a_runtime_that_cannot_start_is_a_status),
-        ALONE(no_worker_leaves_the_affinity_mask),
-        ALONE(a_forked_child_is_refused),
-        ALONE(a_child_forked_after_the_last_solver_works),
         ALONE(the_process_is_left_as_it_was_found),
         ALONE(no_cpu_is_burnt_between_calls),
         ALONE(nothing_is_printed),

@@ -68,6 +68,7 @@ def test_shared_library_exports_the_header_and_no_more(run, prefix, libdir):
     library = libdir / f"libnestchol.so.{VERSION}"
     header = (prefix / "include" / "nestchol.h").read_text()
     declared = re.findall(r"^NESTCHOL_API [^(]*\b(nestchol_\w+)\(", header, re.MULTILINE)
+    declared.append("nestchol_singletons_1")  # what copies of the library share
     assert sorted(run("nm", "-Dj", "--defined-only", library).split()) == sorted(declared)
     assert f"soname: [libnestchol.so.{VERSION.split('.')[0]}]" in run("readelf", "-d", library)
 

@@ -130,7 +130,26 @@ def test_fork_after_a_solve_and_after_a_failure(large):
 def test_children_of_a_process_with_workers(large, a, b):
     ones = np.ones(large.shape[0])
     with nestchol.factor(large) as f:
-        with pytest.raises(nestchol.Error, match="forked"):
-            in_child("fork", large, ones)
+        assert np.allclose(large @ in_child("fork", large, ones), ones, atol=1e-5)
         assert np.allclose(a @ in_child("fork", a, b), b, atol=1e-6)
         assert np.array_equal(in_child("spawn", large, ones), f.solve(ones))
+
+
+def assert_forked_child_solves(factor, b, x):
+    def solve():
+        assert np.array_equal(factor.solve(b), x)
+        assert factor.report.workers_set_by == "fork"
+        factor.close()
+
+    child = multiprocessing.get_context("fork").Process(target=solve, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_forked_child_uses_an_open_factor(large):
+    b = np.random.default_rng(6).normal(size=large.shape[0])
+    with nestchol.factor(large, method="sample") as f:
+        x = f.solve(b)
+        assert_forked_child_solves(f, b, x)
+        assert np.array_equal(f.solve(b), x)

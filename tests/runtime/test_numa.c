@@ -62,7 +62,8 @@ static void every_core_works_or_is_reported_unused(void **state)
     assert_int_equal(integer_of(r.report, "unused_cores"), CORES - WORKERS);
     const json_t *row;
     for (size_t k = 0; (row = json_array_get(json_object_get(r.report, "worker_table"), k)); k++)
-        assert_int_equal(integer_of(row, "numa_node"), integer_of(row, "worker") / 8);
+        assert_int_equal(integer_of(row, "numa_node"),
+                         WORKERS < CORES ? -1 : integer_of(row, "worker") / 8);
     free_run(&r);
 }
 
@@ -142,6 +143,28 @@ static void nothing_moves_without_an_owner(void **state)
     free_run(&r);
 }
 
+static void nothing_moves_to_a_worker_that_is_not_pinned(void **state)
+{
+    (void)state;
+    unsetenv("STARPU_WORKERS_CPUID");
+    run r = SOLVE(100, "method", "exact", "leaves", "2", "workers", "2");
+    assert_int_equal(moves.count, 0);
+    free_run(&r);
+}
+
+/* With one node there is no pair between which StarPU 1.4 could time a copy as it starts. */
+static void starpu_sees_all_cores_and_one_numa_node(void **state)
+{
+    (void)state;
+    setenv("STARPU_USE_NUMA", "1", true);
+    run r = SOLVE(100, "method", "exact", "leaves", "2", "workers", "2");
+    unsetenv("STARPU_USE_NUMA");
+    assert_int_equal(hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_CORE), CORES);
+    assert_int_equal(hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_NUMANODE), 1);
+    assert_true(moves.count > 0);
+    free_run(&r);
+}
+
 static void nothing_moves_on_one_numa_node(void **state)
 {
     (void)state;
@@ -160,6 +183,8 @@ int main(void)
         cmocka_unit_test_setup(a_factor_comes_from_its_makers_arena, use_two_numa_nodes),
         cmocka_unit_test_setup(a_dense_front_moves_to_its_owners_numa_node, use_two_numa_nodes),
         cmocka_unit_test_setup(nothing_moves_without_an_owner, use_two_numa_nodes),
+        cmocka_unit_test_setup(nothing_moves_to_a_worker_that_is_not_pinned, use_two_numa_nodes),
+        cmocka_unit_test_setup(starpu_sees_all_cores_and_one_numa_node, use_two_numa_nodes),
         cmocka_unit_test_setup(nothing_moves_on_one_numa_node, use_two_numa_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
