@@ -92,7 +92,7 @@ class Factor:
     def __setstate__(self, recipe: _Recipe) -> None:
         self.shape = (recipe.factored.n, recipe.factored.n)
         self._recipe: _Recipe | None = recipe
-        self._lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}
         self._solver = solver = _core.Solver()
         try:
             self._configure(recipe)
@@ -119,6 +119,11 @@ class Factor:
         if recipe.coordinates:
             columns, count = recipe.coordinates
             self._check(self._solver.set_coordinates(columns.T, count))
+
+    @property
+    def _lock(self) -> threading.RLock:
+        """One for each process, since a forked child lacks the thread that held its parent's."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
 
     def _check(self, status: str, x: Vectors | None = None) -> None:
         if status != "ok":

@@ -153,3 +153,22 @@ def test_a_forked_child_uses_an_open_factor(large):
         x = f.solve(b)
         assert_forked_child_solves(f, b, x)
         assert np.array_equal(f.solve(b), x)
+
+
+def test_a_forked_child_uses_a_factor_that_another_thread_is_solving_with(large):
+    b = np.random.default_rng(7).normal(size=large.shape[0])
+    solving, forked = threading.Event(), threading.Event()
+
+    def wait_for_fork(*_):
+        solving.set()
+        forked.wait()
+
+    with nestchol.factor(large, method="sample") as f, ThreadPoolExecutor(1) as pool:
+        x = f.solve(b)
+        again = pool.submit(f.solve, b, monitor=wait_for_fork)
+        try:
+            assert solving.wait(60)
+            assert_forked_child_solves(f, b, x)
+        finally:
+            forked.set()
+        assert np.array_equal(again.result(), x)
