@@ -5,9 +5,15 @@ if import('fs').exists('/usr/share/i18n/locales/de_DE')
     command: ['localedef', '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
 endif
 
-foreach name : ['damage', 'dialects', 'numbers', 'output', 'precisions', 'round_trips']
+foreach name : ['dialects', 'numbers', 'output', 'round_trips']
   test('io-' + name, executable(name, name + '.c', 'support.c', dependencies: [internal_dep, cmocka]),
     suite: 'io', depends: comma_locale, env: {'LOCPATH': meson.current_build_dir()})
+endforeach
+
+# These open thousands of files, and Meson's default would have malloc fill the windows of each.
+foreach name : ['damage', 'precisions']
+  test('io-' + name, executable(name, name + '.c', 'support.c', dependencies: [internal_dep, cmocka]),
+    suite: 'io', timeout: 300, env: {'MALLOC_PERTURB_': '0'})
 endforeach
 
 # The fuzzers are built by scripts/fuzz, which turns the sanitizers on.
