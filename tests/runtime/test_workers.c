@@ -70,9 +70,9 @@ static void later_solvers_take_their_part_of_the_pool(void)
 
 static cpu_set_t two_cores;
 
-static int find_two_cores(void)
+static int find_two_cores(pid_t process)
 {
-    const cpu_set_t allowed = affinity_of(0);
+    const cpu_set_t allowed = affinity_of(process);
     hwloc_topology_t topology;
     assert_true(hwloc_topology_init(&topology) == 0 && hwloc_topology_load(topology) == 0);
     for (hwloc_obj_t core = NULL;
@@ -94,9 +94,10 @@ static void note_mask(void *masks)
     sched_getaffinity(0, sizeof(cpu_set_t), (cpu_set_t *)masks + starpu_worker_get_id());
 }
 
-/* Each worker may run on `each` processors, and all together on those of `all`. */
-static void assert_masks(int each, const cpu_set_t *all)
+/* A solver whose workers may each run on `each` processors, and all together on those of `all`. */
+static nestchol_solver *solver_on_masks(const char *options, int each, const cpu_set_t *all)
 {
+    nestchol_solver *solver = solver_at_work(options);
     cpu_set_t masks[STARPU_NMAXWORKERS], together = {0};
     starpu_resume();
     starpu_execute_on_each_worker(note_mask, masks, STARPU_CPU);
@@ -106,26 +107,21 @@ static void assert_masks(int each, const cpu_set_t *all)
         CPU_OR(&together, &together, &masks[w]);
     }
     assert_true(CPU_EQUAL(&together, all));
+    return solver;
 }
 
 static void workers_that_fill_the_mask_get_a_core_each(void)
 {
     keep_to(&two_cores);
-    nestchol_solver *solver = solver_at_work("");
-    assert_masks(1, &two_cores);
-    assert_workers(solver, 2, "affinity");
+    assert_workers(solver_on_masks("", 1, &two_cores), 2, "affinity");
 }
 
 static void a_lone_worker_may_take_any_core(void)
 {
     keep_to(&two_cores);
-    nestchol_solver *solver = solver_at_work("workers=1");
-    assert_masks(2, &two_cores);
-    nestchol_destroy(solver);
+    assert_workers(solver_on_masks("workers=1", 2, &two_cores), 1, "workers");
     quota = 1;
-    solver = solver_at_work("");
-    assert_masks(2, &two_cores);
-    assert_workers(solver, 1, "quota");
+    assert_workers(solver_on_masks("", 2, &two_cores), 1, "quota");
 }
 
 static void no_worker_leaves_the_mask(void)
@@ -134,27 +130,27 @@ static void no_worker_leaves_the_mask(void)
     for (int cpu = 0; CPU_COUNT(&last) > 1; cpu++)
         CPU_CLR(cpu, &last);
     keep_to(&last);
-    nestchol_solver *solver = solver_at_work("");
-    assert_masks(1, &last);
-    assert_workers(solver, 1, "affinity");
-    solver = solver_at_work("workers=3");
-    assert_masks(1, &last);
-    nestchol_destroy(solver);
+    assert_workers(solver_on_masks("", 1, &last), 1, "affinity");
+    assert_workers(solver_on_masks("workers=3", 1, &last), 3, "workers");
 }
 
+/* OpenMP reads its variables as it is loaded, which StarPU may have brought about already. */
 static void a_thread_that_openmp_pinned_gets_all_cores(void)
 {
     keep_to(&two_cores);
     setenv("OMP_PROC_BIND", "true", 1);
+    execl("/proc/self/exe", "test_workers", "--under-openmp", NULL);
+    fail();
+}
+
+static void go_on_under_openmp(void)
+{
+    assert_true(find_two_cores(getppid()));
     assert_non_null(dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL));
     const cpu_set_t pinned = affinity_of(0);
     assert_int_equal(CPU_COUNT(&pinned), 1);
-    nestchol_solver *solver = solver_at_work("");
-    assert_masks(1, &two_cores);
-    assert_workers(solver, 2, "affinity");
-    solver = solver_at_work("workers=1");
-    assert_masks(2, &two_cores);
-    nestchol_destroy(solver);
+    assert_workers(solver_on_masks("", 1, &two_cores), 2, "affinity");
+    assert_workers(solver_on_masks("workers=1", 2, &two_cores), 1, "workers");
     const cpu_set_t after = affinity_of(0);
     assert_true(CPU_EQUAL(&after, &pinned));
 }
@@ -222,8 +218,12 @@ static void a_variable_that_is_set_during_the_start_stays(void)
     assert_null(getenv("STARPU_HWLOC_INPUT"));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc == 2 && !strcmp(argv[1], "--under-openmp")) {
+        go_on_under_openmp();
+        return EXIT_SUCCESS;
+    }
     const struct CMUnitTest anywhere[] = {
         ALONE(the_report_says_what_set_the_count),
         ALONE(later_solvers_take_their_part_of_the_pool),
@@ -239,5 +239,5 @@ int main(void)
     };
     unsetenv("OMP_NUM_THREADS");
     return cmocka_run_group_tests(anywhere, NULL, NULL) +
-           (find_two_cores() ? cmocka_run_group_tests(on_two_cores, NULL, NULL) : 0);
+           (find_two_cores(0) ? cmocka_run_group_tests(on_two_cores, NULL, NULL) : 0);
 }
