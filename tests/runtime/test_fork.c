@@ -7,6 +7,13 @@
 #include "../core/guest.h"
 #include "blas_spy.h"
 
+/* AddressSanitizer's malloc leaves a child with the locks that other threads held. */
+#ifdef __SANITIZE_ADDRESS__
+enum { MALLOC_SURVIVES_FORK = false };
+#else
+enum { MALLOC_SURVIVES_FORK = true };
+#endif
+
 #define OPTIONS "leaves=4 workers=2"
 
 /* What the parent holds: a solver, and the x that it gives for b. */
@@ -197,9 +204,12 @@ int main(void)
         ALONE(a_child_uses_old_solvers_and_new_ones),
         ALONE(a_child_of_a_host_that_runs_starpu_solves),
         ALONE(a_child_forked_after_the_last_solver_gets_workers),
+    };
+    const struct CMUnitTest during_a_call[] = {
         ALONE(a_child_of_a_monitor_finishes_the_solve),
         ALONE(a_child_uses_a_solver_that_another_thread_was_solving_with),
         ALONE(a_child_starts_over_where_another_thread_was_factoring),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) +
+           (MALLOC_SURVIVES_FORK ? cmocka_run_group_tests(during_a_call, NULL, NULL) : 0);
 }
