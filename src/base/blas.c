@@ -36,24 +36,25 @@ static void before_fork(void)
     pthread_rwlock_wrlock(&blas->calls);
 }
 
-static void in_parent(void)
+static void after_fork(void)
 {
     pthread_rwlock_unlock(&blas->calls);
     pthread_mutex_unlock(&blas->lock);
 }
 
+/* The lock on calls starts afresh, since it counts waiting threads that are gone. */
 static void in_child(void)
 {
+    after_fork();
     blas->holders = 0;
     blas->calls = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    pthread_mutex_unlock(&blas->lock);
 }
 
 NC_AT_LOAD static void set_up(void)
 {
     blas = nc_singleton((void (*)(void))openblas_get_parallel, &own);
     if (blas == &own)
-        pthread_atfork(before_fork, in_parent, in_child);
+        pthread_atfork(before_fork, after_fork, in_child);
     serial = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
     if (openblas_get_parallel() == OPENBLAS_OPENMP) {
         get_openmp_threads = (int (*)(void))dlsym(RTLD_DEFAULT, "omp_get_max_threads");
