@@ -6,6 +6,7 @@
 #include "codelets/task.h"
 #include "factor/exact.h"
 #include "solve/parcel.h"
+#include "solve/residual.h"
 
 /* A tree node's handles, and where its tasks go. */
 typedef struct nc_site nc_site;
@@ -85,7 +86,6 @@ static inline const nc_summand *nc_summand_at(const nc_site *site)
 }
 
 void nc_submit_load(nc_queue *queue, const nc_handle *cg, const nc_site *site, nc_store *store);
-void nc_submit_product(nc_queue *queue, const nc_handle *cg, const nc_site *site);
 void nc_submit_forward(nc_queue *queue, const nc_handle *cg, const nc_site *site);
 void nc_submit_backward(nc_queue *queue, const nc_handle *cg, const nc_site *site,
                         nc_placement placement, bool product);
@@ -101,12 +101,18 @@ void nc_submit_step(nc_queue *queue, const nc_use *uses, int count, int halves);
 void nc_submit_decide(nc_queue *queue, const nc_handle *cg, const nc_site *root, int halves,
                       void (*then)(void *context), void *context);
 
+/* ---- The residual in extended precision ---- */
+
+void nc_submit_product(nc_queue *queue, const nc_iterates *iterates, const nc_site *site);
+void nc_submit_residual(nc_queue *queue, const nc_iterates *iterates, const nc_site *site);
+
 /* ---- Between ranks ---- */
 
 typedef enum nc_cargo {
+    NC_SWEEP_UP = NC_FORWARD_SWEEP,
+    NC_SWEEP_DOWN = NC_BACKWARD_SWEEP,
+    NC_PRODUCT_UP = NC_PRODUCT_SWEEP,
     NC_SCHUR,
-    NC_SWEEP_UP,
-    NC_SWEEP_DOWN,
     NC_TOTALS_UP,
     NC_TOTALS_DOWN
 } nc_cargo;

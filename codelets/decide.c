@@ -1,4 +1,4 @@
-/* End a round of PCG: test for convergence, and name the next round. */
+/* End a stage of PCG: test for its goal, and name the next stage. */
 #include "codelets/codelets.h"
 
 static nestchol_status run(const nc_call *call)
@@ -8,7 +8,6 @@ static nestchol_status run(const nc_call *call)
     const nc_queue *queue = call->argument;
     if (call->index & NC_GATHER)
         cg->totals = (nc_totals){.sums = root->sums,
-                                 .b_sums = root->b_sums,
                                  .cancelled = cg->cancelled || atomic_load(&queue->cancelled)};
     if (call->index & NC_ACT)
         nc_cg_decide(cg);

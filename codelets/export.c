@@ -8,8 +8,8 @@ static nestchol_status run(const nc_call *call)
     nc_parcel *parcel = call->data[0];
     if (call->index == NC_SCHUR)
         return nc_pack_schur(call->data[1], call->data[3], parcel);
-    if (call->index == NC_SWEEP_UP || call->index == NC_SWEEP_DOWN) {
-        nc_pack_sweep(call->data[1], call->index == NC_SWEEP_UP, parcel);
+    if (call->index < NC_SCHUR) {
+        nc_pack_sweep(call->data[1], (nc_sweep)call->index, parcel);
         return NESTCHOL_OK;
     }
     const nc_cg *cg = call->data[1];

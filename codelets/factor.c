@@ -13,8 +13,8 @@ static nestchol_status factor_node(const nc_call *call, nc_factor *factor)
     if (job->recipe.rule == NC_DIAGONAL)
         return nc_factor_start(summand, NC_DIAGONAL, arena, factor);
     if (job->recipe.rule == NC_EXACT)
-        return nc_factor_supernodes(summand, &job->supernodes[call->index], job->recipe.shift,
-                                    arena, call->scratch, factor, schur);
+        return nc_factor_supernodes(summand, &job->supernodes[call->index], &job->recipe, arena,
+                                    call->scratch, factor, schur);
     return nc_factor_levels(summand, front, &job->recipe, node->path, arena, call->scratch, factor,
                             schur);
 }

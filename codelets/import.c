@@ -8,8 +8,8 @@ static nestchol_status run(const nc_call *call)
         return nc_unpack_schur(parcel, call->data[1],
                                nc_store_arena((nc_store *)call->argument, call->scratch),
                                call->data[2], call->data[3]);
-    if (call->index == NC_SWEEP_UP || call->index == NC_SWEEP_DOWN) {
-        nc_unpack_sweep(parcel, call->index == NC_SWEEP_UP, call->data[1]);
+    if (call->index < NC_SCHUR) {
+        nc_unpack_sweep(parcel, (nc_sweep)call->index, call->data[1]);
         return NESTCHOL_OK;
     }
     nc_cg *cg = call->data[1];

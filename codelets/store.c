@@ -1,4 +1,4 @@
-/* Copy a node's part of x into the caller's array. */
+/* Copy a node's part of PCG's result into its array. */
 #include "codelets/codelets.h"
 
 static nestchol_status run(const nc_call *call)

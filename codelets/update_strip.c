@@ -3,8 +3,7 @@
 
 static nestchol_status run(const nc_call *call)
 {
-    nc_update_strip(call->data[0], call->data[1]);
-    return NESTCHOL_OK;
+    return nc_update_strip(call->data[0], call->data[1]);
 }
 
 static nc_codelet codelet = NC_CODELET("update_strip", run);

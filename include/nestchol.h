@@ -143,12 +143,14 @@ NESTCHOL_API nestchol_status nestchol_update(nestchol_solver *solver, const nest
 
 /* Solve A x = b for `count` right-hand sides, stored one after another with n entries each.
  * `guess` is NULL for a zero start, and may be x. A `tol` of 0 takes the option "tol".
+ * If neither is given, an x that is right succeeds even where rounding keeps its residual high.
  * With several right-hand sides, the status is the worst of theirs. */
 NESTCHOL_API nestchol_status nestchol_solve(nestchol_solver *solver, int64_t count, const double *b,
                                             const double *guess, double tol, double *x);
 
 /* z = M^-1 r for `count` vectors. M is symmetric positive definite, and stays the same until the
- * next factorization. (Under the method "auto", nestchol_solve may factor again.) */
+ * next factorization. (nestchol_solve may factor again, under the method "auto" or on a singular
+ * matrix.) */
 NESTCHOL_API nestchol_status nestchol_apply(nestchol_solver *solver, int64_t count, const double *r,
                                             double *z);
 

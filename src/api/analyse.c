@@ -9,13 +9,23 @@
 /* So few cannot exhaust the memory, and asking how much is free would cost more than they do. */
 enum { FEW_ENTRIES = 250000 };
 
-/* A power of two, so that scaling rounds nothing. It brings the largest coupling near 1. */
+/* The graph of `sample` has floats for weights, which serve from this far under 1 to as far over.
+ */
+static const double FLOAT_REACH = 1e20;
+
+/* A power of two, so that scaling rounds nothing. It brings the largest coupling near 1, as far as
+ * that leaves the diagonal in the middle half of a double's range. */
 static double multiplier_for(const nc_survey *survey)
 {
-    const double size = survey->most_coupling > 0
-                            ? fmax(survey->most_coupling, 1e-200 * survey->most_diagonal)
-                            : survey->most_diagonal;
-    return size > 0 ? ldexp(1, (int)fmax(-1000, fmin(-ilogb(size), 1000))) : 1;
+    enum { REACH = DBL_MAX_EXP / 2, MOST = DBL_MAX_EXP - 2 };
+    if (!(survey->most_diagonal > 0))
+        return 1;
+    const int least = -REACH - ilogb(survey->least_positive),
+              most = REACH - ilogb(survey->most_diagonal);
+    const int wanted =
+        -ilogb(survey->most_coupling > 0 ? survey->most_coupling : survey->most_diagonal);
+    const int exponent = least > most ? (least + most) / 2 : NC_MAX(least, NC_MIN(wanted, most));
+    return ldexp(1, NC_MAX(-MOST, NC_MIN(exponent, MOST)));
 }
 
 static nestchol_status check_hint(const nc_kept *hint, const char *what, int64_t n)
@@ -68,6 +78,11 @@ static nestchol_status spread_values(nestchol_solver *solver, nc_input *input, b
     const bool graph = recipe->rule == NC_SAMPLE;
     const nc_model plain = {.block_size = 1, .unit_diagonal = recipe->rule != NC_DIAGONAL};
     nc_row_sum *shared_sums = NULL;
+    const nc_survey *survey = &solver->survey;
+    input->model.unit_diagonal |= survey->least_positive * solver->multiplier < 1 / FLOAT_REACH ||
+                                  survey->most_coupling * solver->multiplier > FLOAT_REACH;
+    solver->read_as_is =
+        !survey->unlike_laplacian && !input->model.unit_diagonal && input->model.block_size == 1;
     if (graph && forest->peers)
         NC_TRY(sum_shared_rows(solver, input, &shared_sums));
     const nc_summand_recipe summands = {solver->multiplier,
@@ -75,7 +90,8 @@ static nestchol_status spread_values(nestchol_solver *solver, nc_input *input, b
                                         graph,
                                         fresh ? recipe->ordering : NC_ORDER_NATURAL,
                                         fresh && recipe->rule == NC_EXACT,
-                                        shared_sums};
+                                        shared_sums,
+                                        survey->value_skew != 0};
     nc_store_rewind(&forest->summand_store);
     return nc_build_summands(nc_team_parallel(solver->team), &input->a, &forest->tree, &summands,
                              &forest->summand_store, &input->arena, forest->summands);
@@ -137,6 +153,19 @@ nestchol_status nc_recall_input(nestchol_solver *solver, nc_input *input)
     return fit_model(solver, input);
 }
 
+nestchol_status nc_renew_coarse(nestchol_solver *solver)
+{
+    if (solver->forest.coarse.modes == 0 && !solver->near_null_space.data)
+        return NESTCHOL_OK;
+    nc_input input = {.arena = {.ledger = &solver->ledger}};
+    solver->factored = false;
+    nestchol_status status = nc_recall_input(solver, &input);
+    if (status == NESTCHOL_OK)
+        status = build_coarse(solver, &input);
+    nc_arena_free(&input.arena);
+    return status;
+}
+
 static nestchol_status accept(nestchol_solver *solver, const nestchol_matrix *a, nc_input *input,
                               nc_survey *survey)
 {
@@ -146,8 +175,7 @@ static nestchol_status accept(nestchol_solver *solver, const nestchol_matrix *a,
     NC_TRY(nc_accept_matrix(nc_team_parallel(solver->team), a, names, &input->arena, &input->a,
                             survey));
     NC_TRY(check_hint(&solver->near_null_space, "the near null space", a->n));
-    nc_arena_free(&solver->components_arena);
-    solver->components = (nc_components){0};
+    nc_forget_null_space(&solver->null_space);
     return fit_model(solver, input);
 }
 
@@ -159,13 +187,9 @@ static nestchol_status take_stock(nestchol_solver *solver, const nc_csr *a)
     int32_t owned = peers ? peers->frame.interior : a->n;
     for (int k = 0; peers && k < peers->frame.link_count; k++)
         owned += peers->frame.links[k].separator;
-    double most[] = {-survey->least_diagonal, survey->most_diagonal, survey->most_coupling};
     double sums[] = {owned, (double)(a->start[a->n] - (a->n - owned)), (double)survey->lower};
-    NC_TRY(nc_reduce(peers, NC_MOST, most, 3));
+    NC_TRY(nc_share_survey(peers, survey));
     NC_TRY(nc_reduce(peers, NC_SUM, sums, 3));
-    survey->least_diagonal = -most[0];
-    survey->most_diagonal = most[1];
-    survey->most_coupling = most[2];
     solver->report.n = (int64_t)sums[0];
     solver->report.nnz = (int64_t)sums[1];
     survey->lower = (int64_t)sums[2];
@@ -192,7 +216,7 @@ nestchol_status nc_analyse(nestchol_solver *solver, const nestchol_matrix *a, in
 
 void nc_forget_matrix(nestchol_solver *solver)
 {
-    solver->analysed = solver->factored = false;
+    solver->analysed = solver->factored = solver->stale = false;
     nc_forest_clear(&solver->forest);
     nc_team_forget(solver->team, NC_ANALYSING);
     nc_ledger_trim(&solver->ledger);
@@ -229,8 +253,8 @@ static nestchol_status update(nestchol_solver *solver, const nestchol_matrix *a,
     const bool keep = solver->factored && (reuse == NESTCHOL_KEEP_FACTOR ||
                                            (reuse == NESTCHOL_REFACTOR_WHEN_SLOW && !worn));
     solver->survey = survey;
-    if (!keep)
-        solver->multiplier = multiplier_for(&survey);
+    solver->multiplier = multiplier_for(&survey);
+    solver->amplification = 0;
     solver->analysed = solver->factored = false;
     NC_TRY(spread_values(solver, input, false));
     if (!keep)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "api/solver.h"
+#include "api/lanes.h"
 #include "base/numbers.h"
 
 /* Entries of A: below the first nothing beats `exact`, and above the second a doubtful try of
@@ -18,9 +18,10 @@ static const double SMALL = 2e4, LARGE = 1e6;
 static const double CHEAP_FLOPS = 3e4;
 
 static const double LEAST_DROP_TOL = 2e-4;
-static const double LEAST_PATIENCE = 40, MOST_PATIENCE = 1000;
+static const double LEAST_PATIENCE = 40;
 
 /* The diagonal is enough if it gains three digits in PROBE_STEPS iterations. */
+static const double PROBE_GAIN = 1e-3;
 enum { PROBE_STEPS = 56, PROBE_GLANCE = 8 };
 
 static nc_problem problem_of(const nestchol_solver *solver, const nc_input *input)
@@ -56,6 +57,13 @@ static nestchol_status plant(nestchol_solver *solver, nc_input *input, nc_rule r
     return nc_reduce(solver->forest.peers, NC_SUM, &solver->plan.exact_flops, 1);
 }
 
+static bool suits_sample(const nestchol_solver *solver, const nc_model *model)
+{
+    if ((double)solver->report.nnz > LARGE)
+        return model->block_size <= 3 && model->repulsion < 0.6 && model->deficit < 0.02;
+    return model->block_size == 1 && model->repulsion < 0.2 && model->deficit < 0.005;
+}
+
 /* Follow an inexact plan, with patience for as many iterations as the next plan would cost. */
 static nestchol_status follow(nestchol_solver *solver, nc_input *input, nc_rule rule)
 {
@@ -64,7 +72,8 @@ static nestchol_status follow(nestchol_solver *solver, nc_input *input, nc_rule 
     NC_TRY(plant(solver, input, rule));
     const double price =
         nc_exact_cost(&problem, plan->exact_flops) / nc_iteration_cost(&problem, rule);
-    plan->patience = plan->last ? 0 : fmax(LEAST_PATIENCE, fmin(price, MOST_PATIENCE));
+    plan->blind = rule == NC_DROP || (rule == NC_SAMPLE && !suits_sample(solver, &input->model));
+    plan->patience = plan->last ? 0 : fmax(LEAST_PATIENCE, fmin(price, NC_MOST_PATIENCE));
     return nc_fill_tree(solver, input);
 }
 
@@ -73,6 +82,7 @@ static nestchol_status finish_exact(nestchol_solver *solver, nc_input *input)
 {
     const nc_problem problem = problem_of(solver, input);
     solver->plan.patience = 0;
+    solver->plan.blind = false;
     if (solver->forest.tree.count > 1 && nc_refine_exact_plan(&problem, &solver->plan))
         NC_TRY(nc_plant_tree(solver, input));
     return nc_fill_tree(solver, input);
@@ -109,13 +119,6 @@ static nestchol_status try_exact(nestchol_solver *solver, nc_input *input, doubl
     return NESTCHOL_OK;
 }
 
-static bool suits_sample(const nestchol_solver *solver, const nc_model *model)
-{
-    if ((double)solver->report.nnz > LARGE)
-        return model->block_size <= 3 && model->repulsion < 0.6 && model->deficit < 0.02;
-    return model->block_size == 1 && model->repulsion < 0.2 && model->deficit < 0.005;
-}
-
 static nestchol_status choose_factor(nestchol_solver *solver, nc_input *input)
 {
     if (suits_sample(solver, &input->model)) {
@@ -132,7 +135,7 @@ static int glance(void *context, int64_t iteration, double residual)
 {
     (void)context;
     return iteration % PROBE_GLANCE == 0 &&
-           residual > 1.5 * pow(1e-3, (double)iteration / PROBE_STEPS);
+           residual > 1.5 * pow(PROBE_GAIN, (double)iteration / PROBE_STEPS);
 }
 
 /* Try the diagonal on a random right-hand side. */
@@ -152,11 +155,13 @@ static nestchol_status probe_diagonal(nestchol_solver *solver, nc_input *input, 
             b[s->original[k]] = (nc_uniform(2, (uint64_t)s->original[k]) - 0.5) /
                                 sqrt(s->inverse_diagonal[k]) / sqrt(solver->multiplier);
     NC_TRY(nc_forest_factor(solver->team, &solver->forest, &solver->plan.recipe));
-    nc_lane lane = {.b = b, .tol = 1e-3};
-    NC_TRY(nc_run_lanes(solver, &lane, 1, (nc_cg_limits){.max_iterations = PROBE_STEPS},
-                        (nc_watch){glance, NULL}));
+    nc_magnitude magnitude;
+    NC_TRY(nc_measure_vector(solver, b, "a probe", &magnitude));
+    const nc_goal goal = {.residual = PROBE_GAIN, .preconditioned = PROBE_GAIN, .start = 1};
+    nc_lane lane = nc_make_lane(b, magnitude, NULL, 0, goal);
+    NC_TRY(nc_run_lanes(solver, &lane, 1, (nc_run){{PROBE_STEPS, 0}, .watch = {glance, NULL}}));
     nc_arena_rewind(&input->arena, mark);
-    *enough = lane.status == NESTCHOL_OK;
+    *enough = lane.outcome.ending == NC_REACHED;
     return NESTCHOL_OK;
 }
 
@@ -179,12 +184,38 @@ static nestchol_status choose_automatically(nestchol_solver *solver, nc_input *i
     return NESTCHOL_OK;
 }
 
+/* Whether `status` says that the memory limit has stopped `auto`, on any rank. The ranks agree on
+ * the status first. */
+static bool was_refused(nestchol_solver *solver, nestchol_status *status)
+{
+    nc_peers *peers = solver->forest.peers;
+    *status = nc_conclude(peers, *status);
+    if (*status != NESTCHOL_OUT_OF_MEMORY || !solver->automatic)
+        return false;
+    double any = atomic_exchange(&solver->ledger.refused, false);
+    return nc_reduce(peers, NC_MOST, &any, 1) == NESTCHOL_OK && any != 0;
+}
+
+/* `status` is that of following some plan. If it did not fit in memory, follow the diagonal. */
+static nestchol_status or_else_diagonal(nestchol_solver *solver, nc_input *input, nc_mark mark,
+                                        nestchol_status status)
+{
+    if (!was_refused(solver, &status))
+        return status;
+    add_reason(&solver->plan, "then the analysis passed the memory limit");
+    nc_team_tidy(solver->team);
+    nc_arena_rewind(&input->arena, mark);
+    solver->plan.last = true;
+    return follow(solver, input, NC_DIAGONAL);
+}
+
 nestchol_status nc_choose_plan(nestchol_solver *solver, nc_input *input)
 {
+    const nc_mark mark = nc_arena_mark(&input->arena);
     solver->automatic = nc_option_is_auto(&solver->options, NC_OPTION_METHOD);
     solver->plan = (nc_plan){.last = !solver->automatic};
     if (solver->automatic)
-        return choose_automatically(solver, input);
+        return or_else_diagonal(solver, input, mark, choose_automatically(solver, input));
     const nc_rule rule = (nc_rule)nc_option_or(&solver->options, NC_OPTION_METHOD, 0);
     add_reason(&solver->plan, "it was asked for");
     if (rule != NC_EXACT)
@@ -203,7 +234,7 @@ static nestchol_status choose_stronger(nestchol_solver *solver, nc_input *input,
     const bool tightest = old.rule == NC_DROP && old.drop_tol <= LEAST_DROP_TOL;
     /* A tighter `drop` may itself be too slow, so it is given credit for a few times the cost. */
     const double going_on =
-        fmin(iterations, 4 * MOST_PATIENCE) * nc_iteration_cost(&problem, old.rule);
+        fmin(iterations, 4 * NC_MOST_PATIENCE) * nc_iteration_cost(&problem, old.rule);
     const double most_flops = fmax(45 * going_on * (plan->stage + 1), CHEAP_FLOPS * problem.nnz);
     bool taken = false;
     if (isfinite(plan->exact_flops))
@@ -213,32 +244,34 @@ static nestchol_status choose_stronger(nestchol_solver *solver, nc_input *input,
     plan->last = tightest;
     NC_TRY(follow(solver, input, NC_DROP));
     if (old.rule == NC_DROP)
-        plan->recipe.drop_tol = tightest ? old.drop_tol : old.drop_tol / 10;
+        nc_set_drop_tol(&solver->options, tightest ? old.drop_tol : old.drop_tol / 10,
+                        &plan->recipe);
     return NESTCHOL_OK;
 }
 
-static nestchol_status choose_leaner(nestchol_solver *solver, nc_input *input, double iterations)
+static void drop_factor(nestchol_solver *solver)
 {
-    (void)iterations;
-    const nc_factor_recipe old = solver->plan.recipe;
-    const bool tight = old.rule == NC_EXACT || (old.rule == NC_DROP && old.drop_tol < 0.01);
-    solver->plan.last = true;
-    return follow(solver, input, tight ? NC_DROP : NC_DIAGONAL);
-}
-
-static nestchol_status replan(nestchol_solver *solver, double iterations,
-                              nestchol_status (*choose)(nestchol_solver *, nc_input *, double))
-{
-    nc_input input = {.arena = {.ledger = &solver->ledger}};
     solver->factored = false;
+    nc_team_tidy(solver->team);
     nc_store_free(&solver->forest.factor_store);
     nc_store_free(&solver->forest.vector_store);
-    nestchol_status status = nc_recall_input(solver, &input);
-    if (status == NESTCHOL_OK)
-        status = choose(solver, &input, iterations);
-    nc_arena_free(&input.arena);
-    solver->plan.stage++;
-    return status;
+}
+
+/* Change the rule for good, on the tree and the summands as they are, which needs no memory. Those
+ * for `exact` serve `drop` too, and any serve the diagonal. */
+static void settle_for(nestchol_solver *solver, nc_rule rule)
+{
+    nc_plan *plan = &solver->plan;
+    plan->recipe.rule = rule;
+    nc_set_drop_tol(&solver->options, NC_USUAL_DROP_TOL, &plan->recipe);
+    plan->last = true;
+    plan->blind = rule == NC_DROP;
+    plan->patience = 0;
+    nc_store_free(&solver->forest.symbolic_store);
+    if (rule == NC_DIAGONAL) {
+        solver->forest.coarse.modes = 0;
+        nc_store_free(&solver->forest.coarse_store);
+    }
 }
 
 nestchol_status nc_escalate(nestchol_solver *solver, double iterations)
@@ -246,12 +279,35 @@ nestchol_status nc_escalate(nestchol_solver *solver, double iterations)
     const nc_rule rule = solver->plan.recipe.rule;
     add_reason(&solver->plan, "then %s converged too slowly",
                rule == NC_DIAGONAL ? "the diagonal" : nc_method_name(rule));
-    return replan(solver, iterations, choose_stronger);
+    nc_input input = {.arena = {.ledger = &solver->ledger}};
+    drop_factor(solver);
+    nestchol_status status = nc_recall_input(solver, &input);
+    const nc_mark mark = nc_arena_mark(&input.arena);
+    if (was_refused(solver, &status)) {
+        add_reason(&solver->plan, "then the analysis passed the memory limit");
+        settle_for(solver, rule);
+        status = NESTCHOL_OK;
+    } else if (status == NESTCHOL_OK) {
+        status =
+            or_else_diagonal(solver, &input, mark, choose_stronger(solver, &input, iterations));
+    }
+    nc_arena_free(&input.arena);
+    solver->plan.stage++;
+    return status;
 }
 
-nestchol_status nc_retreat(nestchol_solver *solver)
+/* There are at most two steps down: to the usual `drop`, and to the diagonal. */
+nestchol_status nc_retreat_if_refused(nestchol_solver *solver, nestchol_status status,
+                                      bool *retreated)
 {
-    add_reason(&solver->plan, "then %s passed the memory limit",
-               nc_method_name(solver->plan.recipe.rule));
-    return replan(solver, 0, choose_leaner);
+    const nc_factor_recipe old = solver->plan.recipe;
+    *retreated = was_refused(solver, &status) && old.rule != NC_DIAGONAL && solver->analysed;
+    if (!*retreated)
+        return status;
+    add_reason(&solver->plan, "then %s passed the memory limit", nc_method_name(old.rule));
+    const bool tight =
+        old.rule == NC_EXACT || (old.rule == NC_DROP && old.drop_tol < NC_USUAL_DROP_TOL);
+    drop_factor(solver);
+    settle_for(solver, tight ? NC_DROP : NC_DIAGONAL);
+    return NESTCHOL_OK;
 }

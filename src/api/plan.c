@@ -45,15 +45,29 @@ static double automatic_leaves(const nc_problem *problem, nc_rule rule)
     return problem->tangled ? 1 : fmax(1, fmin(leaves, 16384));
 }
 
+/* Rejecting pivots costs fill, and buys a bound of tau kappa^2 on the amplified error. Under
+ * tau = 1e-4 that bound is small enough, and kappa grows to keep it. */
+static double automatic_kappa(double drop_tol)
+{
+    return fmin(5 * sqrt(fmax(1e-4 / drop_tol, 1)), 1e30);
+}
+
+void nc_set_drop_tol(const nc_options *options, double drop_tol, nc_factor_recipe *recipe)
+{
+    recipe->drop_tol = drop_tol;
+    recipe->kappa = nc_option_or(options, NC_OPTION_KAPPA, automatic_kappa(drop_tol));
+    recipe->precise = drop_tol < (recipe->rule == NC_SAMPLE ? 1e-3 : 1e-5);
+}
+
 static void set_dissection(const nc_problem *problem, nc_dissection usual, nc_plan *plan)
 {
     const nc_options *options = problem->options;
     const nc_rule rule = plan->recipe.rule;
     const nc_dissection dissection =
         (nc_dissection)nc_option_or(options, NC_OPTION_DISSECTION, usual);
-    const nc_ordering ordering = dissection == NC_FULL ? NC_ORDER_ND
-                                 : rule == NC_SAMPLE   ? NC_ORDER_NATURAL
-                                                       : NC_ORDER_AMD;
+    const nc_ordering ordering = dissection == NC_FULL                        ? NC_ORDER_ND
+                                 : rule == NC_SAMPLE && !plan->recipe.precise ? NC_ORDER_NATURAL
+                                                                              : NC_ORDER_AMD;
     plan->splitting.clustered = dissection == NC_CLUSTERED;
     plan->recipe.ordering = rule == NC_DIAGONAL
                                 ? NC_ORDER_NATURAL
@@ -66,10 +80,9 @@ void nc_make_plan(const nc_problem *problem, nc_rule rule, nc_plan *plan)
     const bool sample = rule == NC_SAMPLE, thesis = nc_option_or(options, NC_OPTION_PRESET, 0) != 0;
     plan->recipe = (nc_factor_recipe){
         .rule = rule,
-        .kappa = nc_option_or(options, NC_OPTION_KAPPA, 5),
-        .drop_tol = nc_option_or(options, NC_OPTION_DROP_TOL, sample ? 0.02 : 0.01),
         .isa = (nc_isa)fmin(nc_option_or(options, NC_OPTION_ISA, NC_AVX512), nc_best_isa())};
-    plan->recipe.precise = plan->recipe.drop_tol < (sample ? 1e-3 : 1e-5);
+    const double usual = sample ? 0.02 : NC_USUAL_DROP_TOL;
+    nc_set_drop_tol(options, nc_option_or(options, NC_OPTION_DROP_TOL, usual), &plan->recipe);
     const double split =
         nc_option_or(options, NC_OPTION_SPLIT, thesis ? 1.25 * problem->workers : 0);
     const double leaves = split > 0 ? 0 : automatic_leaves(problem, rule);

@@ -7,6 +7,9 @@
 #include "api/options.h"
 #include "runtime/forest.h"
 
+#define NC_USUAL_DROP_TOL 0.01 /* under `drop` */
+#define NC_MOST_PATIENCE 1000.0
+
 typedef struct nc_plan {
     nc_factor_recipe recipe;
     nc_splitting splitting;
@@ -14,6 +17,7 @@ typedef struct nc_plan {
     double patience;    /* iterations still to go at which a stronger plan pays; 0 for none */
     int stage;          /* how many plans were tried on a right-hand side before it */
     bool last;          /* no stronger plan fits in memory */
+    bool blind; /* M may be far too stiff on any mode that is soft in A, even a constant one */
     char reason[400];
 } nc_plan;
 
@@ -32,6 +36,9 @@ bool nc_is_one_leaf(double n, double nnz);
 
 /* Set the plan's recipe and splitting for a rule. The user's options win over the defaults. */
 void nc_make_plan(const nc_problem *problem, nc_rule rule, nc_plan *plan);
+
+/* Set tau, and what follows from it. */
+void nc_set_drop_tol(const nc_options *options, double drop_tol, nc_factor_recipe *recipe);
 
 /* Spend more on the ordering of an `exact` plan, as far as plan->exact_flops will repay.
  * Returns whether the splitting changed. */

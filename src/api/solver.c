@@ -12,8 +12,7 @@ static void recover_after_fork(void *context, nc_phase phase)
 {
     nestchol_solver *solver = context;
     nc_forest_abandon(&solver->forest, phase);
-    solver->components_arena = (nc_arena){.ledger = &solver->ledger};
-    solver->components = (nc_components){0};
+    solver->null_space = (nc_null_space){.arena = {.ledger = &solver->ledger}};
     solver->continuing = solver->solved = false;
     if (phase != NC_SOLVING)
         solver->analysed = solver->factored = solver->stale = false;
@@ -32,7 +31,7 @@ nestchol_status nestchol_create(nestchol_solver **solver)
         return NESTCHOL_OUT_OF_MEMORY;
     }
     made->home = home;
-    made->components_arena.ledger = &made->ledger;
+    made->null_space.arena.ledger = &made->ledger;
     nc_forest_init(&made->forest, &made->ledger);
     made->report = NC_BLANK_REPORT;
     *solver = made;
@@ -47,7 +46,7 @@ void nestchol_destroy(nestchol_solver *solver)
     nc_team_destroy(solver->team);
     nc_arena_free(&solver->partition.arena);
     nc_arena_free(&solver->near_null_space.arena);
-    nc_arena_free(&solver->components_arena);
+    nc_forget_null_space(&solver->null_space);
     nc_ledger_trim(&solver->ledger);
     free(solver->json);
     nc_arena home = solver->home;

@@ -3,7 +3,7 @@
 #define NC_API_SOLVER_H
 
 #include "api/plan.h"
-#include "sparse/components.h"
+#include "sparse/null_space.h"
 #include "sparse/survey.h"
 
 /* An array of the caller's that the solver keeps. */
@@ -27,12 +27,16 @@ struct nestchol_solver {
     nc_survey survey;
     double multiplier;
     int block_size;
+    bool read_as_is; /* the graph of `sample` is A itself */
     nc_plan plan;
     nc_forest forest;
 
-    /* Its components, once there has been a sign that it is singular. */
-    nc_arena components_arena;
-    nc_components components;
+    nc_null_space null_space; /* as far as solves have had reason to look for it */
+
+    /* Of the factor: */
+    double factor_multiplier; /* the one that it was made with */
+
+    double amplification; /* 1 / lambda_min(M^-1 A), or 0 until that is measured */
 
     /* For NESTCHOL_REFACTOR_WHEN_SLOW: */
     int64_t fresh_iterations; /* of the first solve with this factor, or -1 */
@@ -98,6 +102,9 @@ nestchol_status nc_fill_tree(nestchol_solver *solver, nc_input *input);
 /* The matrix in hand, put together again from its summands. */
 nestchol_status nc_recall_input(nestchol_solver *solver, nc_input *input);
 
+/* Make the coarse correction that of the matrix in hand. */
+nestchol_status nc_renew_coarse(nestchol_solver *solver);
+
 /* ---- factor.c ---- */
 
 /* Factor by solver->plan, and repair a breakdown. `auto` retreats from the memory limit. */
@@ -106,25 +113,31 @@ nestchol_status nc_factor_by_plan(nestchol_solver *solver);
 /* About how many iterations cost as much as that. */
 double nc_factor_price(const nestchol_solver *solver);
 
+/* Whether a solve may call nc_strengthen. */
+bool nc_may_strengthen(const nestchol_solver *solver);
+
+/* The iterations still to go at which PCG should stop, for that or for good; 0 for never. */
+double nc_patience(const nestchol_solver *solver);
+
+/* Inside a solve: replace a stale factor, or else escalate. */
+nestchol_status nc_strengthen(nestchol_solver *solver, double iterations);
+
+/* Inside a solve: tie an unknown to ground for each null vector, if there are new ones, and factor
+ * again. PCG then works on a definite matrix, whose solution for an r in A's range is also A's. */
+nestchol_status nc_pin_factor(nestchol_solver *solver);
+
+/* Whether M is A but for rounding, and whether it is at least near A on every vector. */
+bool nc_factor_is_exact(const nestchol_solver *solver);
+bool nc_factor_is_faithful(const nestchol_solver *solver);
+
+/* Whether it may be far too stiff on any soft mode of A, even where all rows are alike. */
+bool nc_factor_is_blind(const nestchol_solver *solver);
+
 /* ---- solve.c ---- */
 
 /* Check the arguments of a solve with `count` vectors of n entries. */
 nestchol_status nc_check_vectors(const nestchol_solver *solver, double tol, int64_t count,
                                  int64_t n, const double *in, const double *out);
-
-/* ---- lanes.c ---- */
-
-/* The largest modulus in one of the caller's vectors, which must be finite. */
-nestchol_status nc_measure_vector(nestchol_solver *solver, const double *vector, const char *name,
-                                  double *most);
-
-/* x = M^-1 b for up to NC_LANES lanes. */
-nestchol_status nc_apply_lanes(nestchol_solver *solver, const nc_lane *lanes, int count);
-
-/* Solve for up to NC_LANES right-hand sides with the factor as it is. The lanes bring their arrays,
- * tolerances and iterations so far, and take the outcome. */
-nestchol_status nc_run_lanes(nestchol_solver *solver, nc_lane *lanes, int count,
-                             nc_cg_limits limits, nc_watch watch);
 
 /* ---- choice.c ---- */
 
@@ -134,7 +147,9 @@ nestchol_status nc_choose_plan(nestchol_solver *solver, nc_input *input);
 /* Follow a stronger plan, since this one seems to need so many more `iterations`. */
 nestchol_status nc_escalate(nestchol_solver *solver, double iterations);
 
-/* Follow a leaner plan, since this one passed the memory limit. */
-nestchol_status nc_retreat(nestchol_solver *solver);
+/* If `status` says that the memory limit stopped a plan of `auto`, follow a leaner one.
+ * Otherwise pass the status on. */
+nestchol_status nc_retreat_if_refused(nestchol_solver *solver, nestchol_status status,
+                                      bool *retreated);
 
 #endif

@@ -90,12 +90,12 @@ static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
 /* ---- Chunks ---- */
 
 /* Take the smallest chunk of a list that has room, and that this worker touched first. */
-static nc_chunk *take_fitting(nc_chunk **list, size_t bytes, int worker)
+static nc_chunk *take_fitting(nc_chunk **list, size_t bytes, size_t most_charged, int worker)
 {
     nc_chunk **best = NULL;
     for (; *list; list = &(*list)->next)
-        if ((*list)->size >= bytes && (*list)->worker == worker &&
-            (!best || (*list)->size < (*best)->size))
+        if ((*list)->size >= bytes && (*list)->charged <= most_charged &&
+            (*list)->worker == worker && (!best || (*list)->size < (*best)->size))
             best = list;
     nc_chunk *chunk = best ? *best : NULL;
     if (chunk)
@@ -128,8 +128,11 @@ static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
 {
     nc_chunk *chunk = NULL;
     if (arena->ledger) {
+        /* The pages that a chunk brings along count against the limit for as long as it is used. */
+        const int64_t limit = arena->ledger->limit;
         lock(arena->ledger);
-        chunk = take_fitting(&arena->ledger->idle, bytes, arena->worker);
+        chunk = take_fitting(&arena->ledger->idle, bytes,
+                             limit ? bytes + (size_t)limit / 64 : SIZE_MAX, arena->worker);
         unlock(arena->ledger);
     }
     if (!chunk) {
@@ -147,7 +150,7 @@ static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
 
 static bool push_chunk(nc_arena *arena, size_t bytes)
 {
-    nc_chunk *chunk = take_fitting(&arena->spare, bytes, arena->worker);
+    nc_chunk *chunk = take_fitting(&arena->spare, bytes, SIZE_MAX, arena->worker);
     if (!chunk) {
         give_back(arena, &arena->spare);
         chunk = new_chunk(arena, bytes);

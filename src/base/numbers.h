@@ -2,13 +2,44 @@
 #ifndef NC_BASE_NUMBERS_H
 #define NC_BASE_NUMBERS_H
 
+#include <float.h>
+#include <math.h>
 #include <stdint.h>
 
 #define NC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define NC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* A sum under this much of the sum of its terms' moduli counts as zero. */
-#define NC_ROUNDING 0x1p-49
+/* Entries that were written with six digits, or computed in single precision, move a row's sum or a
+ * quadratic form by up to this share of the diagonal's. */
+#define NC_DATA_ROUNDING 2e-5
+
+/* A sum of so many terms counts as zero under this share of the sum of their moduli. A few
+ * roundings come from making the terms, and those from adding them up add like a random walk. */
+static inline double nc_sum_rounding(int64_t terms)
+{
+    return DBL_EPSILON * (terms <= 64 ? 8 : sqrt((double)terms));
+}
+
+static inline double nc_square(double x)
+{
+    return x * x;
+}
+
+/* A power of two as two factors, so that it may lie beyond the range of a double. */
+typedef struct nc_power {
+    double first, second;
+} nc_power;
+
+static inline nc_power nc_power_of_two(int exponent)
+{
+    exponent = NC_MAX(2 * DBL_MIN_EXP, NC_MIN(exponent, 2 * (DBL_MAX_EXP - 1)));
+    return (nc_power){ldexp(1, exponent / 2), ldexp(1, exponent - exponent / 2)};
+}
+
+static inline double nc_times(double x, nc_power power)
+{
+    return x * power.first * power.second;
+}
 
 /* A bijection of 64-bit words under which neighbours land far apart. */
 static inline uint64_t nc_mix(uint64_t x)

@@ -1,7 +1,5 @@
 #include "factor/assemble.h"
 
-#include <string.h>
-
 static void scale_rows(const nc_rows *rows, const double *scale, double shift)
 {
     for (int32_t i = 0; i < rows->n; i++) {
@@ -31,8 +29,10 @@ nestchol_status nc_scaled_summand(const nc_summand *summand, const nc_factor_rec
         separate_components(rows, summand->component);
     if (summand->scale)
         scale_rows(rows, summand->scale, recipe->shift);
-    if (rule == NC_SAMPLE)
-        memcpy(rows->diagonal, summand->ground, (size_t)summand->own * sizeof(double));
+    for (int32_t k = 0; k < summand->own; k++) {
+        const double pin = nc_is_pinned(recipe, summand, k) ? rows->diagonal[k] : 0;
+        rows->diagonal[k] = pin + (rule == NC_SAMPLE ? summand->ground[k] : rows->diagonal[k]);
+    }
     return NESTCHOL_OK;
 }
 

@@ -14,6 +14,9 @@ static const double NULL_PIVOT = 1e-12, LEAST_PIVOT = 4 * DBL_EPSILON, MOST_NOIS
 /* Below SMALL multiply-adds a call to the BLAS costs more than it saves. */
 enum { BLOCK = 32, SMALL = 2048 };
 
+/* Multiply-adds in one call to the BLAS, which cannot be cancelled: a few tenths of a second. */
+static const double LONGEST_CALL = 4e9;
+
 nestchol_status nc_vet_pivot(double *pivot, int64_t *null_pivots)
 {
     if (*pivot > NULL_PIVOT)
@@ -80,7 +83,7 @@ static nestchol_status factor_by_halves(double *a, int64_t lead, int32_t rows, i
         const int32_t half = (columns / BLOCK + 1) / 2 * BLOCK;
         double *rest = a + half * lead + half;
         NC_TRY(factor_by_halves(a, lead, rows, half, copy, null_pivots));
-        nc_dense_update(a + half, lead, half, 1, rest, lead, rows - half, columns - half);
+        NC_TRY(nc_dense_update(a + half, lead, half, 1, rest, lead, rows - half, columns - half));
         return factor_by_halves(rest, lead, rows - half, columns - half, copy, null_pivots);
     }
     NC_TRY(factor_block(a, lead, columns, copy, null_pivots));
@@ -106,8 +109,8 @@ nestchol_status nc_dense_factor(double *a, int64_t lead, int32_t rows, int32_t c
     return NESTCHOL_OK;
 }
 
-void nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep, double *c,
-                     int64_t c_lead, int32_t rows, int32_t columns)
+nestchol_status nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep,
+                                double *c, int64_t c_lead, int32_t rows, int32_t columns)
 {
     if ((double)rows * columns * depth <= SMALL) {
         for (int32_t j = 0; j < columns; j++) {
@@ -115,7 +118,13 @@ void nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep
                 memset(c + j * c_lead + j, 0, (size_t)(rows - j) * sizeof *c);
             update_column(l + j, l_lead, depth, c + j * c_lead + j, rows - j);
         }
-        return;
+        return NESTCHOL_OK;
+    }
+    if ((double)rows * columns * depth > LONGEST_CALL && columns > 2 * BLOCK) {
+        const int32_t half = columns / 2;
+        NC_TRY(nc_dense_update(l, l_lead, depth, keep, c, c_lead, rows, half));
+        return nc_dense_update(l + half, l_lead, depth, keep, c + half * c_lead + half, c_lead,
+                               rows - half, columns - half);
     }
     nc_blas_enter();
     cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, columns, depth, -1, l, (int)l_lead, keep,
@@ -124,4 +133,5 @@ void nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep
         cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, rows - columns, columns, depth, -1,
                     l + columns, (int)l_lead, l, (int)l_lead, keep, c + columns, (int)c_lead);
     nc_blas_leave();
+    return nc_check_cancellation();
 }

@@ -15,8 +15,8 @@ nestchol_status nc_dense_factor(double *a, int64_t lead, int32_t rows, int32_t c
                                 nc_arena *scratch, int64_t *null_pivots);
 
 /* c = keep * c - l l1^T in the lower trapezoid of the rows x columns matrix c, where l is
- * rows x depth and l1 is its top `columns` rows. `keep` is 0 or 1. */
-void nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep, double *c,
-                     int64_t c_lead, int32_t rows, int32_t columns);
+ * rows x depth and l1 is its top `columns` rows. `keep` is 0 or 1. Only a cancellation stops it. */
+nestchol_status nc_dense_update(const double *l, int64_t l_lead, int32_t depth, double keep,
+                                double *c, int64_t c_lead, int32_t rows, int32_t columns);
 
 #endif

@@ -5,14 +5,13 @@
  * Schur complement if it is under tau / 10. A halo unknown is scaled by A's diagonal less this
  * subtree's updates, since the node's part of the diagonal alone need not be positive. */
 #include <math.h>
-#include <string.h>
 
 #include "base/numbers.h"
 #include "factor/dense.h"
 #include "factor/levels.h"
 
 static const double LEAST_PIVOT_SHARE = 1e-2;
-enum { TINY_LEVEL = 24, HUB_FACTOR = 8 };
+enum { TINY_LEVEL = 24, HUB_FACTOR = 8, SHORT_COLUMN = 16, USES_AT_ONCE = 1024 };
 
 typedef struct drop {
     nc_rows matrix;   /* the level's, with the running diagonal */
@@ -22,7 +21,7 @@ typedef struct drop {
 
 /* Entry l_ik in the list of row i. */
 typedef struct use {
-    int64_t next;
+    const struct use *next;
     int32_t column;
     double product; /* -l_ik d_k */
 } use;
@@ -33,9 +32,9 @@ typedef struct level {
     int32_t first_column;
     double *root;     /* of the diagonal at the level's start */
     double *estimate; /* v */
-    int64_t *last_use;
-    use *uses;
-    int64_t use_count, use_capacity;
+    nc_arena arena;   /* of what ends with the level */
+    const use **last_use;
+    use *free_use, *past_uses;
     uint8_t *closed; /* the row is eliminated, or it is in `met` */
     double *sum;     /* a row that is being formed, in full */
     int32_t *met;    /* its pattern */
@@ -88,10 +87,10 @@ static int32_t form_row(const level *l, int32_t k)
         closed[i] = 1;
         sum[i] = a.value[p];
     }
-    for (int64_t u = l->last_use[k]; u >= 0; u = l->uses[u].next) {
-        const double product = l->uses[u].product;
-        const int64_t end = columns.start[l->uses[u].column + 1];
-        for (int64_t p = columns.start[l->uses[u].column]; p < end; p++) {
+    for (const use *u = l->last_use[k]; u; u = u->next) {
+        const double product = u->product;
+        const int64_t end = columns.start[u->column + 1];
+        for (int64_t p = columns.start[u->column]; p < end; p++) {
             const int32_t i = met[count] = columns.index[p];
             count += !closed[i];
             closed[i] = 1;
@@ -122,18 +121,42 @@ static int32_t sift_row(const level *l, int32_t k, int32_t count, double bound)
     return kept;
 }
 
-static nestchol_status eliminate(level *l, int32_t k, double kappa)
+/* The order was made for an elimination that rejects nothing. A rejected row stays in every column
+ * that comes after it in the elimination tree, so where little is dropped such rows pile up. This
+ * says whether they would make up most of the formed row k. */
+static bool is_swollen(const level *l, int32_t k, int32_t count, double bound)
+{
+    int32_t surplus = 0;
+    for (int32_t t = 0; count > SHORT_COLUMN && t < count; t++) {
+        const int32_t i = l->met[t];
+        if (fabs(l->sum[i]) > bound * l->root[i])
+            surplus += i < k ? 1 : -1;
+    }
+    return surplus > SHORT_COLUMN;
+}
+
+static void discard_row(const level *l, int32_t k, int32_t count)
+{
+    for (int32_t t = 0; t < count; t++) {
+        l->sum[l->met[t]] = 0;
+        l->closed[l->met[t]] = 0;
+    }
+    l->closed[k] = 0;
+    l->sum[k] = 0;
+}
+
+/* Make the formed row k, of `count` entries, a column of L. */
+static nestchol_status eliminate(level *l, int32_t k, int32_t count)
 {
     nc_elimination *e = l->e;
     nc_rows *columns = &e->columns;
-    const double bound = e->recipe->drop_tol / kappa * l->a.diagonal[k] / l->root[k];
-    const int32_t count = sift_row(l, k, form_row(l, k), bound);
     int64_t q = columns->start[columns->n];
     NC_TRY(nc_rows_reserve(columns, q, count, &e->capacity, e->scratch));
-    if (l->use_count + count > l->use_capacity) {
-        l->use_capacity = 2 * (l->use_count + count);
-        l->uses = NC_COPY(e->scratch, use, l->use_capacity, l->uses, l->use_count);
-        NC_CHECK(e->scratch);
+    if (count > l->past_uses - l->free_use) {
+        const int64_t more = USES_AT_ONCE + 4 * (int64_t)count;
+        l->free_use = NC_NEW(&l->arena, use, more);
+        NC_CHECK(&l->arena);
+        l->past_uses = l->free_use + more;
     }
     const double inverse = 1 / l->a.diagonal[k];
     const double x = -copysign(1 + fabs(l->estimate[k]), l->estimate[k]) * l->root[k];
@@ -144,8 +167,8 @@ static nestchol_status eliminate(level *l, int32_t k, double kappa)
         columns->value[q] = -entry;
         l->a.diagonal[i] -= entry * s;
         l->estimate[i] += entry * x / l->root[i];
-        l->uses[l->use_count] = (use){l->last_use[i], columns->n, -s};
-        l->last_use[i] = l->use_count++;
+        *l->free_use = (use){l->last_use[i], columns->n, -s};
+        l->last_use[i] = l->free_use++;
     }
     e->pivot[columns->n] = k;
     columns->diagonal[columns->n] = inverse;
@@ -174,18 +197,20 @@ static nestchol_status descend(level *l, drop *d)
 {
     nc_elimination *e = l->e;
     const int32_t n = e->candidates + e->halo;
-    int32_t *place = NC_NEW(e->scratch, int32_t, l->a.n), *unknown = NC_NEW(e->scratch, int32_t, n);
+    int32_t *place = NC_NEW(&l->arena, int32_t, l->a.n), *unknown = NC_NEW(e->scratch, int32_t, n);
     int64_t capacity = l->a.start[l->a.n], q = 0;
     nc_rows half;
-    NC_TRY(nc_rows_create(n, capacity, e->scratch, &half));
+    NC_TRY(nc_rows_create(n, capacity, &l->arena, &half));
+    NC_CHECK(e->scratch);
     NC_TRY(take_roots(l, 0));
     for (int32_t i = 0, k = 0; i < l->a.n; i++)
         place[i] = l->closed[i] ? -1 : k++;
     for (int32_t i = 0; i < l->a.n; i++) {
         if (place[i] < 0)
             continue;
+        NC_TRY(nc_check_cancellation());
         const int32_t count = sift_row(l, i, form_row(l, i), e->recipe->drop_tol / 10 * l->root[i]);
-        NC_TRY(nc_rows_reserve(&half, q, count, &capacity, e->scratch));
+        NC_TRY(nc_rows_reserve(&half, q, count, &capacity, &l->arena));
         for (int32_t t = 0; t < count; t++, q++) {
             half.index[q] = place[l->met[t]];
             half.value[q] = l->sum[l->met[t]];
@@ -214,37 +239,57 @@ static nestchol_status open_level(nc_elimination *e, drop *d, level *l)
         NC_TRY(reorder(d, order, scratch));
     }
     d->ordered = false;
-    *l = (level){e, d->matrix, e->columns.n, .use_capacity = 2 * d->matrix.start[n]};
-    l->root = NC_NEW(scratch, double, n);
-    l->estimate = NC_ZEROS(scratch, double, n);
-    l->last_use = NC_NEW(scratch, int64_t, n);
-    l->uses = NC_NEW(scratch, use, l->use_capacity);
-    l->closed = NC_ZEROS(scratch, uint8_t, n);
-    l->sum = NC_ZEROS(scratch, double, n);
-    l->met = NC_NEW(scratch, int32_t, n + 1);
-    NC_CHECK(scratch);
-    memset(l->last_use, -1, (size_t)n * sizeof *l->last_use);
+    l->a = d->matrix;
+    l->root = NC_NEW(&l->arena, double, n);
+    l->estimate = NC_ZEROS(&l->arena, double, n);
+    l->last_use = NC_ZEROS(&l->arena, const use *, n);
+    l->closed = NC_ZEROS(&l->arena, uint8_t, n);
+    l->sum = NC_ZEROS(&l->arena, double, n);
+    l->met = NC_NEW(&l->arena, int32_t, n + 1);
+    NC_CHECK(&l->arena);
     return take_roots(l, e->candidates);
+}
+
+static nestchol_status offer(level *l, int32_t k, double kappa, int64_t hub)
+{
+    if (1 + fabs(l->estimate[k]) > kappa || nc_row_length(&l->a, k) > hub ||
+        !(l->a.diagonal[k] >= LEAST_PIVOT_SHARE * l->root[k] * l->root[k]))
+        return NESTCHOL_OK;
+    const double bound = l->e->recipe->drop_tol / kappa * l->a.diagonal[k] / l->root[k];
+    const int32_t count = form_row(l, k);
+    if (!is_swollen(l, k, count, bound))
+        return eliminate(l, k, sift_row(l, k, count, bound));
+    discard_row(l, k, count);
+    return NESTCHOL_OK;
+}
+
+static nestchol_status sweep_level(level *l, double kappa)
+{
+    nc_elimination *e = l->e;
+    drop *d = e->state;
+    NC_TRY(open_level(e, d, l));
+    const int32_t offered = e->candidates;
+    const int64_t hub = HUB_FACTOR * (l->a.start[offered] / offered + 4);
+    e->candidates = 0;
+    for (int32_t k = 0; k < offered; k++) {
+        if (k % NC_PIVOTS_UNCHECKED == 0)
+            NC_TRY(nc_check_cancellation());
+        NC_TRY(offer(l, k, kappa, hub));
+        if (!l->closed[k])
+            e->candidate[e->candidates++] = d->unknown[k];
+    }
+    NC_TRY(descend(l, d));
+    e->crowded = is_crowded(e, &d->matrix);
+    return NESTCHOL_OK;
 }
 
 static nestchol_status run_level(nc_elimination *e, double kappa)
 {
-    drop *d = e->state;
-    level l;
-    NC_TRY(open_level(e, d, &l));
-    const int32_t offered = e->candidates;
-    const int64_t hub = HUB_FACTOR * (l.a.start[offered] / offered + 4);
-    e->candidates = 0;
-    for (int32_t k = 0; k < offered; k++) {
-        if (1 + fabs(l.estimate[k]) > kappa || nc_row_length(&l.a, k) > hub ||
-            !(l.a.diagonal[k] >= LEAST_PIVOT_SHARE * l.root[k] * l.root[k]))
-            e->candidate[e->candidates++] = d->unknown[k];
-        else
-            NC_TRY(eliminate(&l, k, kappa));
-    }
-    NC_TRY(descend(&l, d));
-    e->crowded = is_crowded(e, &d->matrix);
-    return NESTCHOL_OK;
+    level l = {e, .first_column = e->columns.n,
+               .arena = {.ledger = e->scratch->ledger, .worker = e->scratch->worker}};
+    const nestchol_status status = sweep_level(&l, kappa);
+    nc_arena_free(&l.arena);
+    return status;
 }
 
 static nestchol_status export_schur(nc_elimination *e, const int32_t *rest, const int32_t *place,

@@ -35,7 +35,7 @@ static nc_level level_of(const nc_factor *factor)
 typedef struct multifrontal {
     const nc_summand *summand;
     const nc_line *lines;
-    double shift;
+    const nc_factor_recipe *recipe;
     const nc_supernode *node;
     nc_element *update; /* of each supernode */
     nc_mark *base;      /* its stack's top before it */
@@ -64,7 +64,8 @@ static void set_column(const multifrontal *m, int32_t j, int32_t k, double *colu
         column[(m->row_in_front[i] & below) | (k & ~below)] =
             nc_line_value(&a, line, t) * scale[j] * scale[i];
     }
-    column[k] = a.diagonal[line.lane] * scale[j] * scale[j] * (1 + m->shift);
+    column[k] = a.diagonal[line.lane] * scale[j] * scale[j] *
+                (1 + m->recipe->shift + nc_is_pinned(m->recipe, m->summand, j));
 }
 
 static nestchol_status factor_supernode(multifrontal *m, int32_t t, double *value, nc_arena *home,
@@ -84,7 +85,7 @@ static nestchol_status factor_supernode(multifrontal *m, int32_t t, double *valu
     double *update = NC_NEW(home, double, (int64_t)rest *rest);
     NC_CHECK(home);
     m->update[t] = (nc_element){rest, s->index + s->columns, update};
-    nc_dense_update(value + s->columns, s->rows, s->columns, 0, update, rest, rest, rest);
+    NC_TRY(nc_dense_update(value + s->columns, s->rows, s->columns, 0, update, rest, rest, rest));
     add_children(m, s, &(nc_strip){s->columns, rest, rest, rest, update, 0});
     int32_t eldest = t;
     for (int32_t c = s->child; c >= 0; c = m->node[c].sibling)
@@ -116,14 +117,14 @@ static nestchol_status run_supernodes(multifrontal *m, int32_t count, double *va
 }
 
 nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_supernodes *supernodes,
-                                     double shift, nc_arena *arena, nc_arena *scratch,
-                                     nc_factor *factor, nc_block *schur)
+                                     const nc_factor_recipe *recipe, nc_arena *arena,
+                                     nc_arena *scratch, nc_factor *factor, nc_block *schur)
 {
     const int32_t count = supernodes->count, size = nc_summand_size(summand);
     multifrontal m = {
         summand,
         nc_find_lines(&summand->matrix, size, scratch),
-        shift,
+        recipe,
         .node = supernodes->node,
     };
     m.stack[0] = m.stack[1] = (nc_arena){.ledger = scratch->ledger, .worker = scratch->worker};
@@ -201,10 +202,11 @@ nestchol_status nc_assemble_strip(const nc_block *front, const nc_contribution c
     return NESTCHOL_OK;
 }
 
-void nc_update_strip(const nc_strip *pivots, const nc_strip *strip)
+nestchol_status nc_update_strip(const nc_strip *pivots, const nc_strip *strip)
 {
-    nc_dense_update(pivots->value + (strip->first - pivots->first), pivots->lead, pivots->columns,
-                    1, strip->value, strip->lead, strip->rows, strip->columns);
+    return nc_dense_update(pivots->value + (strip->first - pivots->first), pivots->lead,
+                           pivots->columns, 1, strip->value, strip->lead, strip->rows,
+                           strip->columns);
 }
 
 nestchol_status nc_factor_strip(nc_arena *scratch, nc_strip *strip)

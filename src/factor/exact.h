@@ -11,8 +11,8 @@
 #include "factor/supernodes.h"
 
 nestchol_status nc_factor_supernodes(const nc_summand *summand, const nc_supernodes *supernodes,
-                                     double shift, nc_arena *arena, nc_arena *scratch,
-                                     nc_factor *factor, nc_block *schur);
+                                     const nc_factor_recipe *recipe, nc_arena *arena,
+                                     nc_arena *scratch, nc_factor *factor, nc_block *schur);
 
 enum { NC_STRIP = 256 };
 
@@ -38,7 +38,7 @@ nestchol_status nc_open_front(const nc_summand *summand, const nc_factor_recipe 
 nestchol_status nc_assemble_strip(const nc_block *front, const nc_contribution children[2],
                                   nc_arena *scratch, const nc_strip *strip);
 
-void nc_update_strip(const nc_strip *pivots, const nc_strip *strip);
+nestchol_status nc_update_strip(const nc_strip *pivots, const nc_strip *strip);
 
 nestchol_status nc_factor_strip(nc_arena *scratch, nc_strip *strip);
 

@@ -14,12 +14,19 @@ typedef enum nc_rule { NC_DROP, NC_SAMPLE, NC_EXACT, NC_DIAGONAL } nc_rule;
 typedef struct nc_factor_recipe {
     nc_rule rule;
     double kappa, drop_tol;
-    double compensation; /* how much of each dropped entry moves to the diagonal, from 0 to 1 */
-    double shift;        /* the share by which the diagonal is raised, under `drop` and `exact` */
+    double compensation;   /* how much of each dropped entry moves to the diagonal, from 0 to 1 */
+    double shift;          /* the share by which the diagonal is raised, under `drop` and `exact` */
+    const uint8_t *pinned; /* rows of A that are tied to ground by their diagonal entry; or NULL */
     nc_ordering ordering;
     nc_isa isa;
     bool precise; /* store L in the next wider type, since next to nothing is dropped */
 } nc_factor_recipe;
+
+static inline bool nc_is_pinned(const nc_factor_recipe *recipe, const nc_summand *summand,
+                                int32_t k)
+{
+    return recipe->pinned && recipe->pinned[summand->original[k]];
+}
 
 /* Dense columns of a Cholesky factor. The first `columns` of the rows are their pivots. */
 typedef struct nc_panel {

@@ -7,6 +7,8 @@
 
 #include "factor/factor.h"
 
+enum { NC_PIVOTS_UNCHECKED = 64 }; /* between two looks for a cancellation */
+
 /* What the loop over levels and a rule share. */
 typedef struct nc_elimination {
     const nc_factor_recipe *recipe;

@@ -23,7 +23,8 @@ typedef struct sampler {
     star star;
     uint32_t last_turn;
     float left_out;
-    bool coarse; /* some column does not fit in bytes */
+    uint32_t *merged_load; /* of each vertex, when its list was last merged; or NULL */
+    bool coarse;           /* some column does not fit in bytes */
 } sampler;
 
 /* Pass the pivot's ground and estimate on, and sort its star. */
@@ -90,6 +91,26 @@ NC_INLINE void store_column(sampler *p, nc_elimination *e, int32_t m, float tota
     columns->start[++columns->n] = at + m - skipped;
 }
 
+/* Where most pairs are kept, the same edges come again and again. So merge the duplicates in each
+ * neighbour's list once it has doubled. */
+static __attribute__((noinline)) void merge_lists(graph *g, const int32_t *to, int32_t m,
+                                                  uint32_t *merged_load)
+{
+    for (int32_t j = 0; j < m; j++) {
+        const int32_t k = to[j];
+        vertex *v = &g->vertices[k];
+        if (v->load / 2 <= merged_load[k] + CHUNK)
+            continue;
+        const int32_t count = gather_list(g, k, 0);
+        v->load = (uint32_t)nc_row_length(&g->front, k);
+        for (int32_t t = 0; t < count; t++) {
+            g->vertices[g->to[t]].slot = -1;
+            append(g, k, g->to[t], g->weight[t]);
+        }
+        merged_load[k] = v->load;
+    }
+}
+
 NC_INLINE nestchol_status eliminate(sampler *p, nc_elimination *e, int32_t k)
 {
     graph *g = &p->graph;
@@ -117,6 +138,11 @@ NC_INLINE nestchol_status eliminate(sampler *p, nc_elimination *e, int32_t k)
     if (m > 1) {
         const int32_t open = keep_heavy_pairs(g, s, m, (float)inverse);
         sample_light_pairs(g, s, m, open, (float)inverse);
+    }
+    if (p->merged_load) {
+        graph merged = *g; /* so that *g itself can live in registers */
+        merge_lists(&merged, s->to, m, p->merged_load);
+        *g = merged;
     }
     store_column(p, e, total > LEAST_PIVOT ? m : 0, (float)total, total * inverse);
     return NESTCHOL_OK;
@@ -159,6 +185,8 @@ static nestchol_status run_level(nc_elimination *e, double kappa)
     for (int32_t t = 0; t < offered; t++) {
         const int32_t k = e->candidate[t];
         const bool last_chance = t + 1 == offered && e->candidates == t;
+        if (t % NC_PIVOTS_UNCHECKED == 0)
+            NC_TRY(nc_check_cancellation());
         if (t + 2 < offered)
             __builtin_prefetch(p.graph.pool +
                                vertices[e->candidate[t + 2]].tail / CHUNK * (int64_t)CHUNK);
@@ -219,6 +247,7 @@ static nestchol_status start(nc_elimination *e)
     e->precision = e->recipe->precise ? NC_FLOAT : NC_BYTE;
     e->gain = NC_NEW(scratch, float, n);
     p->left_out = e->precision == NC_BYTE ? LEFT_OUT : 0;
+    p->merged_load = e->recipe->precise ? NC_ZEROS(scratch, uint32_t, n) : NULL;
     p->star.random = e->seed;
     create_star(room, scratch, &p->star);
     graph *g = &p->graph;

@@ -4,7 +4,7 @@
 
 #include "factor/supernodes.h"
 #include "runtime/team.h"
-#include "solve/cg.h"
+#include "solve/residual.h"
 
 typedef struct nc_sites nc_sites;
 typedef struct nc_transport nc_transport;
@@ -46,14 +46,18 @@ typedef struct nc_watch {
     void *context;
 } nc_watch;
 
-/* The forest's PCG state, for the caller to set up before each of the two calls below. */
+/* The forest's PCG state, for the caller to set up before each of the calls below. */
 nc_cg *nc_forest_cg(nc_forest *forest);
 
 /* Run PCG to its end. How each right-hand side fared is in its lane. */
 nestchol_status nc_forest_solve(nc_team *team, nc_forest *forest, nc_mapping mapping,
                                 nc_watch watch);
 
-/* x = M^-1 b in each lane. */
+/* d = M^-1 r in each lane. */
 nestchol_status nc_forest_apply(nc_team *team, nc_forest *forest, nc_mapping mapping);
+
+/* The residuals of some iterates, and the norms of each. Of the PCG state only the width counts. */
+nestchol_status nc_forest_residual(nc_team *team, nc_forest *forest, nc_mapping mapping,
+                                   const nc_iterates *iterates, nc_norms *norms);
 
 #endif

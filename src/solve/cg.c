@@ -1,40 +1,17 @@
 #include "solve/cg.h"
 
-#include <float.h>
 #include <math.h>
 
-#include "base/numbers.h"
+/* r^T z cannot rise by more than cond(M^-1 A), so this means that r is out of A's range. */
+static const double HIGHEST_RISE = 1 / DBL_EPSILON;
 
-/* The plain residual can be fooled by a few huge rows, so the residual of the system scaled by its
- * diagonal must pass too, within this factor. That bounds the error by cond(diag(A)^-1 A). */
-static const double SCALED_SLACK = 4;
-
-/* Where rows of very different size are coupled, diag(A)^-1 b can dwarf x. The scaled residual is
- * then held against |x|, but never against less than this share of the former. */
-static const double LEAST_SHARE = 0.01;
-
-/* Where the plain residual is this far under the scaled one, b is all in penalty rows, and x is a
- * smooth field whose error a residual understates. Then the scaled test gets a margin. */
-static const double PENALISED = 1e-6, PENALTY_MARGIN = 40;
-
-/* p^T A p under this much of p^T diag(A) p is rounding noise. */
-static const double FLAT = 1e-13;
-
-/* A recurrence that has fallen this far says no more about the true residual. */
-static const double DEEPEST_FALL = 1e-15;
-
-/* r^T z cannot rise by more than cond(M^-1 A), so this means that b is out of A's range. */
-static const double HIGHEST_RISE = 1e16;
-
-enum { FIRST_CHECK = 10, MOST_STALLS = 2 };
+enum { FIRST_CHECK = 10 };
 
 void nc_add_sums(const nc_sums *from, nc_sums *to)
 {
     for (int c = 0; c < NC_LANES; c++) {
         to->rr[c] += from->rr[c];
-        to->scaled[c] += from->scaled[c];
         to->rz[c] += from->rz[c];
-        to->dx[c] += from->dx[c];
     }
 }
 
@@ -43,6 +20,7 @@ void nc_add_curvature(const nc_curvature *from, nc_curvature *to)
     for (int c = 0; c < NC_LANES; c++) {
         to->pap[c] += from->pap[c];
         to->pdp[c] += from->pdp[c];
+        to->pp[c] += from->pp[c];
         to->xx[c] += from->xx[c];
     }
 }
@@ -51,244 +29,202 @@ void nc_add_totals(const nc_totals *from, nc_totals *to)
 {
     nc_add_curvature(&from->curvature, &to->curvature);
     nc_add_sums(&from->sums, &to->sums);
-    nc_add_sums(&from->b_sums, &to->b_sums);
     to->cancelled |= from->cancelled;
 }
 
-static void halt(nc_lane *lane, nestchol_status status)
+static void halt(nc_lane *lane, nc_ending ending)
 {
     lane->running = false;
-    lane->status = status;
+    lane->outcome.ending = ending;
 }
 
-void nc_cg_step(nc_cg *cg)
+/* ---- Estimates of the error ----
+ *
+ * With mu = lambda_min(M^-1 A), the error e of an iterate has
+ *
+ *     |e|_A^2 <= (r^T z)^2 / (mu p^T M p)   and   |e|_M <= |p|_M r^T z / (mu p^T M p),
+ *
+ * after Meurant and Tichy. The second serves as an estimate in the 2-norm too. */
+
+/* 1 / mu is the largest v^T M v over v^T A v. Keep the best such v in the span of the last one and
+ * of p, which are A-orthogonal: `ritz` is its quotient, and `ritz_overlap` is v^T M p. */
+static void estimate_amplification(nc_lane *lane, double pap)
 {
-    const nc_curvature *sums = &cg->totals.curvature;
-    for (int c = 0; c < cg->width; c++) {
-        nc_lane *lane = &cg->lane[c];
-        cg->alpha[c] = 0;
-        if (!lane->running)
-            continue;
-        if (sums->xx[c] > 0)
-            lane->scaled_goal = fmin(lane->b_scaled_norm, fmax(2 * sqrt(sums->xx[c]),
-                                                               LEAST_SHARE * lane->b_scaled_norm));
-        if (sums->pap[c] > 0 && isfinite(lane->rz / sums->pap[c])) {
-            cg->alpha[c] = lane->rz / sums->pap[c];
-            const double energy = cg->alpha[c] * lane->rz;
-            lane->energy[lane->iterations++ % NC_ENERGY_DELAY] = energy;
-            lane->total_energy += energy;
-        } else if (sums->pap[c] < -FLAT * sums->pdp[c]) {
-            halt(lane, NESTCHOL_NOT_POSITIVE_DEFINITE);
-        } else {
-            lane->broken = true;
-            halt(lane, NESTCHOL_ACCURACY_LIMIT);
-        }
-    }
+    const double own = lane->pmp / pap, across = lane->ritz_overlap / sqrt(pap);
+    const double angle = atan2(2 * across, lane->ritz - own) / 2;
+    lane->ritz = (lane->ritz + own) / 2 + hypot((lane->ritz - own) / 2, across);
+    lane->ritz_overlap = cos(angle) * lane->ritz_overlap + sin(angle) * lane->pmp / sqrt(pap);
+    lane->outcome.amplification = fmax(lane->ritz, lane->goal.amplification);
 }
 
-/* At most 1 if the residual passes. */
-static double distance_of(const nc_lane *lane, const nc_sums *sums, int c)
+/* The estimated error, relative to the larger of d and `share` times x. */
+static double relative_error(const nc_lane *lane, double share)
 {
-    const double plain = sqrt(sums->rr[c]) / lane->b_norm;
-    const double scaled = sqrt(sums->scaled[c]) / (SCALED_SLACK * lane->scaled_goal);
-    if (plain < PENALISED * scaled)
-        return PENALTY_MARGIN * scaled / lane->tol;
-    return (scaled > plain ? scaled : plain) / lane->tol;
+    const nc_goal *goal = &lane->goal;
+    const double energy = sqrt(lane->outcome.amplification * lane->rz * (lane->rz / lane->pmp)) /
+                          fmax(share * goal->x_energy, sqrt(lane->total_energy));
+    const double norm = lane->error_norm / fmax(share * goal->x_norm, lane->d_norm);
+    /* A norm whose square has left the range of a double says nothing. */
+    return goal->by_energy || !(norm > energy) ? energy : norm;
 }
 
 /* The last steps' energies sum to a lower bound on the squared A-norm of the error before them. */
-static bool energy_passes(const nc_lane *lane)
+static double recent_energy(const nc_lane *lane)
 {
     double recent = 0;
     for (int k = 0; k < NC_ENERGY_DELAY; k++)
         recent += lane->energy[k];
-    return lane->iterations > NC_ENERGY_DELAY &&
-           recent <= lane->tol * lane->tol * lane->total_energy;
+    if (lane->steps <= NC_ENERGY_DELAY)
+        return INFINITY;
+    return sqrt(recent) / fmax(lane->goal.x_energy, sqrt(lane->total_energy));
+}
+
+/* At most 1 once the goal is reached. */
+static double distance_to_goal(nc_lane *lane)
+{
+    const nc_goal *goal = &lane->goal;
+    const double error = lane->outcome.error = relative_error(lane, 1);
+    double distance = 0;
+    if (goal->residual > 0)
+        distance = fmax(distance, sqrt(lane->rr / lane->first_rr) / goal->residual);
+    if (goal->preconditioned > 0)
+        distance = fmax(distance, sqrt(lane->rz / lane->first_rz) / goal->preconditioned);
+    if (goal->error > 0)
+        distance = fmax(distance, error / goal->error);
+    if (goal->own_error > 0)
+        distance = fmax(distance, relative_error(lane, 0) / goal->own_error);
+    if (goal->energy > 0 && error > NC_ROUNDING_LEVEL)
+        distance = fmax(distance, fmin(recent_energy(lane), 1) / goal->energy);
+    return distance;
 }
 
 /* At growing intervals, project the iterations still to go from the rate since the last look. */
-static bool is_too_slow(nc_lane *lane, double patience)
+static bool is_too_slow(nc_lane *lane, double distance, double patience)
 {
-    lane->least_distance = fmin(lane->least_distance, lane->distance);
-    const int64_t span = lane->iterations - lane->checked_at;
+    nc_outcome *outcome = &lane->outcome;
+    lane->least_distance = fmin(lane->least_distance, distance);
+    if (lane->steps == 1)
+        lane->checked_distance = distance;
+    const int64_t span = lane->steps - lane->checked_at;
     if (patience <= 0 || span < NC_MAX(FIRST_CHECK, lane->checked_at / 2))
         return false;
     const double rate = log(lane->checked_distance / lane->least_distance) / (double)span;
-    lane->checked_at = lane->iterations;
+    /* A residual that grows while p flattens is on its way to a null vector, under any M. */
+    const bool flattening =
+        lane->rz > 100 * lane->least_rz && 100 * outcome->flatness < lane->checked_flatness;
+    lane->checked_at = lane->steps;
     lane->checked_distance = lane->least_distance;
+    lane->checked_flatness = outcome->flatness;
     /* A plateau can end at any time, so a share of the patience is spent before judging. */
     const double to_go = log(fmax(lane->least_distance, 1)) / fmax(rate, 1e-9);
-    if (8 * (double)lane->iterations >= patience && to_go > patience)
-        lane->to_go = to_go;
-    return lane->to_go > 0;
+    if (8 * (double)outcome->iterations >= patience && to_go > patience && !flattening)
+        outcome->to_go = to_go;
+    return outcome->to_go > 0;
 }
 
-static void judge_step(const nc_cg *cg, nc_lane *lane)
-{
-    const bool passes =
-        cg->limits.stop == NC_STOP_ENERGY ? energy_passes(lane) : lane->distance <= 1;
-    if (passes || lane->distance <= DEEPEST_FALL * lane->start_distance || lane->rz == 0) {
-        halt(lane, NESTCHOL_OK);
-    } else if (!(lane->rz <= HIGHEST_RISE * lane->least_rz)) {
-        lane->broken = true;
-        halt(lane, NESTCHOL_ACCURACY_LIMIT);
-    } else if (lane->iterations >= cg->limits.max_iterations ||
-               is_too_slow(lane, cg->limits.patience)) {
+/* ---- The recurrence ---- */
 
-        halt(lane, NESTCHOL_MAX_ITERATIONS);
+/* The step along p, or 0 if the lane halts instead. Rounded entries can make a singular matrix
+ * slightly indefinite, and the recurrence holds there too. */
+static double step_length(const nc_cg *cg, nc_lane *lane, int c)
+{
+    const nc_curvature *sums = &cg->totals.curvature;
+    const double pap = sums->pap[c], alpha = cg->one_step ? 1 : lane->rz / pap;
+    const double curvature = isfinite(lane->rz / pap) ? pap / sums->pdp[c] : 0;
+    nc_outcome *outcome = &lane->outcome;
+    outcome->flatness = fmin(outcome->flatness, fabs(curvature));
+    outcome->most_negative = fmin(outcome->most_negative, curvature);
+    if (curvature < -NC_DATA_ROUNDING || !(fabs(curvature) > lane->goal.flat)) {
+        halt(lane, curvature < -NC_DATA_ROUNDING ? NC_INDEFINITE : NC_FLAT);
+        return 0;
     }
+    estimate_amplification(lane, fabs(pap));
+    lane->error_norm = outcome->amplification * sqrt(sums->pp[c]) * (lane->rz / lane->pmp);
+    lane->d_norm = sqrt(sums->xx[c]);
+    const bool reached = distance_to_goal(lane) <= 1;
+    if (reached || outcome->iterations >= cg->limits.max_iterations) {
+        halt(lane, reached ? NC_REACHED : NC_OUT_OF_ITERATIONS);
+        return 0;
+    }
+    lane->d_norm = fmax(lane->d_norm, fabs(alpha) * sqrt(sums->pp[c]));
+    lane->total_energy += lane->energy[lane->steps++ % NC_ENERGY_DELAY] = fabs(alpha) * lane->rz;
+    outcome->energy = sqrt(lane->total_energy);
+    outcome->iterations++;
+    return alpha;
 }
 
-static void after_step(nc_cg *cg, const nc_sums *sums)
+void nc_cg_step(nc_cg *cg)
 {
-    const bool hurried = nc_cg_hurries(cg);
-    cg->residual = 0;
-    cg->round = NC_VERIFY;
-    for (int c = 0; c < cg->width; c++) {
-        nc_lane *lane = &cg->lane[c];
-        cg->beta[c] = 0;
-        if (!lane->finished)
-            cg->residual = fmax(cg->residual, sqrt(sums->rr[c]) / lane->b_norm);
-        if (lane->running && hurried)
-            halt(lane, NESTCHOL_OK);
-        if (!lane->running)
-            continue;
-        const double beta = sums->rz[c] / lane->rz;
-        lane->rz = sums->rz[c];
-        lane->least_rz = fmin(lane->least_rz, lane->rz);
-        lane->distance = distance_of(lane, sums, c);
-        judge_step(cg, lane);
-        if (lane->running) {
-            cg->beta[c] = beta;
-            cg->round = NC_ITERATE;
-        }
-    }
-    if (cg->iterations < NC_HISTORY)
-        cg->history[cg->iterations] = cg->residual;
-    cg->iterations++;
+    for (int c = 0; c < cg->width; c++)
+        cg->alpha[c] = cg->lane[c].running ? step_length(cg, &cg->lane[c], c) : 0;
 }
 
-static void note_residual(nc_lane *lane, const nc_sums *sums, int c)
+/* Take the sums of the new residual, and give beta. */
+static double after_step(const nc_cg *cg, nc_lane *lane, double rr, double rz)
 {
-    lane->residual = sqrt(sums->rr[c]) / lane->b_norm;
-    lane->noise = DBL_EPSILON * sqrt(sums->dx[c]) / lane->b_norm;
+    lane->rr = rr;
+    if (cg->one_step || rz == 0) {
+        lane->outcome.error = 0;
+        halt(lane, NC_REACHED);
+        return 0;
+    }
+    const double beta = rz / lane->rz;
+    lane->rz = rz;
+    lane->least_rz = fmin(lane->least_rz, rz);
+    lane->pmp = rz + beta * beta * lane->pmp;
+    lane->ritz_overlap *= beta;
+    const double distance = distance_to_goal(lane);
+    if (!(rz <= HIGHEST_RISE * lane->least_rz))
+        halt(lane, NC_DIVERGED);
+    else if (distance <= 1 || sqrt(rz / lane->first_rz) < lane->goal.deepest)
+        halt(lane, NC_REACHED);
+    else if (lane->outcome.iterations >= cg->limits.max_iterations)
+        halt(lane, NC_OUT_OF_ITERATIONS);
+    else if (is_too_slow(lane, distance, cg->limits.patience))
+        halt(lane, NC_TOO_SLOW);
+    return lane->running ? beta : 0;
 }
 
-/* Judge a true residual. If the recurrence passed and the truth does not, start again from the
- * truth, until that stops helping. */
-static void judge_truth(const nc_cg *cg, nc_lane *lane, const nc_sums *sums, int c)
+static void start(nc_lane *lane, double rr, double rz)
 {
-    const double distance = distance_of(lane, sums, c);
-    const bool interrupted =
-        lane->status == NESTCHOL_MAX_ITERATIONS || lane->status == NESTCHOL_CANCELLED;
-    const bool energy = cg->limits.stop == NC_STOP_ENERGY && lane->iterations > 0;
-    lane->stalls += !(distance < lane->best_distance / 2);
-    lane->improved = distance < lane->best_distance || (isfinite(distance) && !lane->stored &&
-                                                        !lane->broken && (interrupted || energy));
-    if (lane->improved) {
-        lane->best_distance = distance;
-        note_residual(lane, sums, c);
-    }
-    lane->finished = true;
-    if (lane->status == NESTCHOL_NOT_POSITIVE_DEFINITE || (energy && !lane->broken))
-        return;
-    if (lane->best_distance <= 1) {
-        lane->status = NESTCHOL_OK;
-    } else if (lane->broken || lane->stalls >= MOST_STALLS) {
-        /* Where only the scaled test is out of reach, x is as good as rounding allows. */
-        const bool passes = !lane->broken && lane->residual <= lane->tol;
-        lane->status = passes ? NESTCHOL_OK : NESTCHOL_ACCURACY_LIMIT;
-    } else if (!interrupted && lane->iterations >= cg->limits.max_iterations) {
-        lane->status = NESTCHOL_MAX_ITERATIONS;
-    } else if (!interrupted) {
-        lane->finished = false;
-        lane->distance = distance;
-    }
-}
-
-static void open_lane(const nc_cg *cg, nc_lane *lane, const nc_sums *sums, const nc_sums *b_sums,
-                      int c)
-{
-    lane->b_norm = sqrt(b_sums->rr[c]);
-    lane->scaled_goal = lane->b_scaled_norm = sqrt(b_sums->scaled[c]);
-    if (lane->b_norm == 0) {
-        lane->finished = lane->improved = true;
-        return;
-    }
-    note_residual(lane, sums, c);
-    lane->distance = lane->best_distance = distance_of(lane, sums, c);
-    lane->least_distance = lane->checked_distance = lane->distance;
-    lane->finished = lane->improved = lane->distance <= 1;
-    if (!lane->finished && lane->iterations >= cg->limits.max_iterations) {
-        lane->finished = true;
-        lane->status = NESTCHOL_MAX_ITERATIONS;
-    }
-}
-
-static void start_recurrence(nc_cg *cg, const nc_sums *sums)
-{
-    cg->round = NC_FINISH;
-    for (int c = 0; c < cg->width; c++) {
-        nc_lane *lane = &cg->lane[c];
-        cg->alpha[c] = cg->beta[c] = 0;
-        lane->running = !lane->finished;
-        lane->rz = lane->least_rz = sums->rz[c];
-        lane->start_distance = lane->distance;
-        if (lane->running)
-            cg->round = NC_ITERATE;
-    }
-}
-
-static void note_stored(nc_cg *cg)
-{
-    for (int c = 0; c < cg->width; c++) {
-        cg->lane[c].stored |= cg->lane[c].improved;
-        cg->lane[c].improved = false;
-    }
+    lane->running = rz != 0;
+    lane->first_rr = lane->rr = rr;
+    lane->first_rz = lane->least_rz = lane->rz = lane->pmp = rz;
+    lane->least_distance = lane->checked_flatness = INFINITY;
+    lane->outcome =
+        (nc_outcome){NC_REACHED, lane->outcome.iterations, .error = lane->running ? INFINITY : 0,
+                     .amplification = lane->goal.amplification, .flatness = INFINITY};
 }
 
 void nc_cg_decide(nc_cg *cg)
 {
-    nc_sums all = cg->totals.sums;
-    const nc_sums *sums = &all, *b_sums = &cg->totals.b_sums;
-    for (int c = 0; c < cg->width; c++)
-        all.rz[c] += cg->coarse_rz[c];
-    switch (cg->round) {
-    case NC_START:
-        for (int c = 0; c < cg->width; c++)
-            open_lane(cg, &cg->lane[c], sums, b_sums, c);
-        start_recurrence(cg, sums);
-        break;
-    case NC_ITERATE:
-        after_step(cg, sums);
-        break;
-    case NC_VERIFY:
-        cg->round = NC_FINISH;
-        for (int c = 0; c < cg->width; c++) {
-            if (!cg->lane[c].finished)
-                judge_truth(cg, &cg->lane[c], sums, c);
-            if (!cg->lane[c].finished)
-                cg->round = NC_RESUME;
-        }
-        break;
-    case NC_RESUME:
-        note_stored(cg);
-        start_recurrence(cg, sums);
-        break;
-    default:
-        note_stored(cg);
-        cg->round = NC_DONE;
+    const nc_stage stage = cg->stage;
+    const nc_sums *sums = &cg->totals.sums;
+    cg->stage = stage == NC_FINISH ? NC_DONE : NC_FINISH;
+    cg->residual = 0;
+    for (int c = 0; c < cg->width && stage != NC_FINISH; c++) {
+        nc_lane *lane = &cg->lane[c];
+        const double rz = sums->rz[c] + cg->coarse_rz[c];
+        if (stage == NC_START)
+            start(lane, sums->rr[c], rz);
+        else
+            cg->beta[c] = lane->running ? after_step(cg, lane, sums->rr[c], rz) : 0;
+        if (lane->running)
+            cg->stage = NC_ITERATE;
+        cg->iterations = NC_MAX(cg->iterations, lane->outcome.iterations);
+        cg->residual = fmax(cg->residual, lane->goal.start * sqrt(lane->rr / lane->first_rr));
     }
+    if (cg->history && stage == NC_ITERATE && cg->iterations > 0 && cg->iterations <= NC_HISTORY)
+        cg->history[cg->iterations - 1] = cg->residual;
     if (cg->totals.cancelled)
         nc_cg_cancel(cg);
 }
 
 void nc_cg_cancel(nc_cg *cg)
 {
-    if (cg->round != NC_ITERATE)
-        return;
     for (int c = 0; c < cg->width; c++)
-        if (cg->lane[c].running)
-            halt(&cg->lane[c], NESTCHOL_CANCELLED);
-    cg->round = NC_VERIFY;
+        if (cg->lane[c].outcome.ending != NC_INDEFINITE)
+            halt(&cg->lane[c], NC_INTERRUPTED);
+    if (cg->stage == NC_ITERATE)
+        cg->stage = NC_FINISH;
 }

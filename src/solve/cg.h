@@ -1,67 +1,87 @@
 /* The scalar side of preconditioned conjugate gradients, for up to NC_LANES right-hand sides.
  *
- * The vector work goes in rounds, each a pass or two over the tree. After a round nc_cg_decide
+ * A run solves A d = r from d = 0, until its own recurrences say that a goal is reached. Whether
+ * the caller's x is right is for verdict.h to say.
+ *
+ * The vector work goes in stages, each a pass or two over the tree. After a stage nc_cg_decide
  * reads its sums and names the next one. Since r^T M^-1 r falls out of the forward sweep, an
  * iteration needs just one pass down and one pass up. */
 #ifndef NC_SOLVE_CG_H
 #define NC_SOLVE_CG_H
 
+#include "base/numbers.h"
 #include "solve/coarse.h"
+#include "solve/verdict.h"
 
-typedef enum nc_round {
-    NC_START,   /* load b and the guess; r = b - A x; forward sweep */
-    NC_ITERATE, /* backward sweep; x += alpha p; p = z + beta p; q = A p; nc_cg_step;
+typedef enum nc_stage {
+    NC_START,   /* load r; forward sweep */
+    NC_ITERATE, /* backward sweep; d += alpha p; p = z + beta p; q = A p; nc_cg_step;
                    r -= alpha q; forward sweep */
-    NC_VERIFY,  /* x += alpha p; r = b - A x */
-    NC_RESUME,  /* store the improved x; forward sweep */
-    NC_FINISH,  /* store the improved x */
+    NC_FINISH,  /* store d + alpha p */
     NC_DONE
-} nc_round;
+} nc_stage;
 
-typedef enum nc_stop { NC_STOP_RESIDUAL, NC_STOP_ENERGY } nc_stop;
+/* d is a correction to some x. A run ends once all of the bounds that are not 0 hold. */
+typedef struct nc_goal {
+    double residual;         /* on |r|, relative to the first */
+    double preconditioned;   /* on sqrt(r^T M^-1 r), likewise */
+    double error;            /* on the estimated error, relative to the larger of x and d */
+    double own_error;        /* on the same, relative to d */
+    double energy;           /* on the last few steps, relative to the larger of x and d */
+    bool by_energy;          /* errors count in the A-norm alone, and otherwise in the 2-norm too */
+    double x_norm, x_energy; /* the 2-norm and the A-norm of x */
+
+    double amplification;  /* a known lower bound on 1 / lambda_min(M^-1 A), or 0 */
+    double flat;           /* a direction with |p^T A p| <= flat p^T diag(A) p ends the run */
+    const uint8_t *pinned; /* rows of A whose diagonal entry counts twice; or NULL */
+    double deepest;        /* so does sqrt(r^T M^-1 r) this far under the first */
+    double start;          /* what the monitor is to call the first residual */
+} nc_goal;
+
+typedef struct nc_outcome {
+    nc_ending ending;
+    int64_t iterations;   /* with those of earlier runs */
+    double to_go;         /* if it was too slow, the iterations that it still seemed to need */
+    double error;         /* as in the goal */
+    double energy;        /* the A-norm of d */
+    double amplification; /* the estimate of 1 / lambda_min(M^-1 A) */
+    double flatness;      /* the least |p^T A p| / p^T diag(A) p */
+    double most_negative; /* and the least of the same with its sign, or 0 */
+} nc_outcome;
 
 typedef struct nc_cg_limits {
-    nc_stop stop;
     int64_t max_iterations;
     double patience; /* give up once this many more iterations seem needed; 0 for never */
 } nc_cg_limits;
 
 enum { NC_ENERGY_DELAY = 4, NC_HISTORY = 4096 };
 
-/* One right-hand side. The vectors hold b times `multiplier`, which brings its entries near 1. */
+/* One right-hand side. */
 typedef struct nc_lane {
-    const double *b, *guess; /* in A's numbering; either may be NULL for zeros */
-    double *x;
-    double multiplier, tol;
+    const double *r;           /* in A's numbering; NULL for an unused lane */
+    double *d;                 /* may be r, or NULL */
+    nc_power r_scale, d_scale; /* on the way in, and on the way out */
+    nc_goal goal;
+    nc_outcome outcome;
 
-    nestchol_status status; /* once it is `finished` */
-    bool finished;
-    bool running;  /* it takes steps; otherwise it waits for the next verification */
-    bool improved; /* x is the best so far, and is to be stored */
-    bool stored;
-    bool broken;
-    double to_go; /* if it lost patience, the iterations that it still seemed to need */
-    int64_t iterations;
-    double residual; /* the best true one, relative to b */
+    bool running;
+    int64_t steps; /* of this run */
+    double first_rr, rr, first_rz, least_rz, rz;
+    double pmp;                     /* p^T M p */
+    double ritz, ritz_overlap;      /* see estimate_amplification */
+    double error_norm, d_norm;      /* 2-norms, as of the last step's start */
+    double energy[NC_ENERGY_DELAY]; /* of the last steps */
+    double total_energy;
 
-    double noise; /* how far rounding in its product may have moved that */
-
-    double b_norm, b_scaled_norm, scaled_goal;
-    double rz, least_rz;
-    double distance;       /* of the residual from its goal, as a ratio */
-    double start_distance; /* when the recurrence last started */
-    double best_distance;  /* at a verification */
-    double least_distance, checked_distance;
+    /* For the projection of the iterations to go: */
     int64_t checked_at;
-    int stalls;
-    double energy[NC_ENERGY_DELAY], total_energy;
+    double least_distance, checked_distance, checked_flatness;
 } nc_lane;
 
 /* Sums over all nodes. */
 typedef struct nc_totals {
     nc_curvature curvature;
     nc_sums sums;
-    nc_sums b_sums; /* of b alone, from NC_START */
     bool cancelled;
 } nc_totals;
 
@@ -71,37 +91,29 @@ void nc_add_totals(const nc_totals *from, nc_totals *to);
 
 typedef struct nc_cg {
     nc_totals totals;
-    nc_round round;
+    nc_stage stage;
     int width;
     const nc_kernels *kernels;
     const nc_coarse *coarse; /* or NULL */
     double coarse_rz[NC_LANES];
     nc_cg_limits limits;
-    double matrix_multiplier;
-    bool guessed;
-    bool exact;     /* the first step should be the last, so its residual is not swept */
+    bool one_step; /* M is A, so the first step is a whole one and the last, and its residual is not
+                      swept */
     bool cancelled; /* by this rank, which the others learn from the next totals */
     double alpha[NC_LANES], beta[NC_LANES];
     nc_lane lane[NC_LANES];
     int64_t iterations;
     double residual; /* the recurrence's, and the largest */
-    double *history; /* of that, for the first NC_HISTORY iterations */
+    double *history; /* of that, for the first NC_HISTORY iterations; or NULL */
 } nc_cg;
-
-/* Whether this round goes straight from its step to a verification. */
-static inline bool nc_cg_hurries(const nc_cg *cg)
-{
-    return cg->exact && cg->round == NC_ITERATE && cg->iterations == 0 &&
-           cg->limits.stop == NC_STOP_RESIDUAL;
-}
 
 /* Choose alpha from the totals. */
 void nc_cg_step(nc_cg *cg);
 
-/* End a round, from the totals. */
+/* End a stage, from the totals. */
 void nc_cg_decide(nc_cg *cg);
 
-/* Between rounds: halt the lanes that still run. */
+/* Between stages: take no further step. */
 void nc_cg_cancel(nc_cg *cg);
 
 #endif

@@ -153,7 +153,8 @@ static nestchol_status factor_product(const space *s, nc_arena *scratch)
     NC_TRY(nc_find_supernodes(&summand, arena, scratch, &supernodes));
     nc_block schur = {0};
     const nestchol_status status =
-        nc_factor_supernodes(&summand, &supernodes, SHIFT, arena, scratch, &coarse->factor, &schur);
+        nc_factor_supernodes(&summand, &supernodes, &(nc_factor_recipe){NC_EXACT, .shift = SHIFT},
+                             arena, scratch, &coarse->factor, &schur);
     nc_arena_free(&schur.arena);
     NC_TRY(status);
     coarse->position = tree.position;

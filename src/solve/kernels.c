@@ -20,22 +20,21 @@ NC_INLINE void next_lines(cursor *c, int64_t slices)
 }
 
 NC_INLINE void run_lines(cursor *c, int32_t steps, pass kind, const doubles *in, doubles *out,
-                         doubles first[PARTS], doubles second[PARTS])
+                         partial_sums *sums)
 {
     if (kind == BACKWARD)
         skip(c, steps, -1);
     if (kind == FORWARD)
-        scatter_lines(*c, steps, out, first);
+        scatter_lines(*c, steps, out, sums->energy);
     else
-        gather_lines(*c, steps, kind == PRODUCT, in, out, first, second);
+        gather_lines(*c, steps, kind == PRODUCT, in, out, sums);
     if (kind != BACKWARD)
         skip(c, steps, 1);
 }
 
 /* One pass over the slices. All but the arrays are constants here, so each case is its own loop. */
 NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, nc_precision precision,
-                          pass kind, int width, const double *in, double *out, double *first_sums,
-                          double *second_sums)
+                          pass kind, int width, const double *in, double *out, partial_sums *total)
 {
     const int64_t way = kind == BACKWARD ? -1 : 1;
     const int32_t *steps = slices->steps, *const past = steps + (way < 0 ? 0 : slices->count);
@@ -47,7 +46,7 @@ NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, nc_precision
         steps += slices->count;
         next_lines(&c, slices->count);
     }
-    doubles first[PARTS] = {{0}}, second[PARTS] = {{0}};
+    partial_sums partial = {0}, *const sums = &partial;
     while (steps != past) {
         if (way < 0)
             next_lines(&c, -1);
@@ -57,42 +56,39 @@ NC_INLINE void run_slices(const nc_slices *slices, bool wide_index, nc_precision
         if (precision == NC_BYTE)
             prefetch(c.gain, way * AHEAD / 2 * (int64_t)sizeof(float[NC_LANES]));
         if (width > 1)
-            run_lines(&c, count, kind, (const doubles *)in, (doubles *)out, first, second);
+            run_lines(&c, count, kind, (const doubles *)in, (doubles *)out, sums);
         else if (kind == FORWARD)
-            scatter_slice(&c, count, out, first);
+            scatter_slice(&c, count, out, sums->energy);
         else if (kind == BACKWARD)
             gather_slice(&c, count, out);
         else
-            multiply_slice(&c, count, in, out, first, second);
+            multiply_slice(&c, count, in, out, sums);
         if (way > 0)
             next_lines(&c, 1);
     }
-    if (kind != BACKWARD)
-        add_sums(first, width, first_sums);
-    if (kind == PRODUCT)
-        add_sums(second, width, second_sums);
+    *total = partial;
 }
 
 NC_INLINE void sweep_at(const nc_slices *s, nc_precision precision, pass kind, int width,
-                        const double *in, double *out, double *first_sums, double *second_sums)
+                        const double *in, double *out, partial_sums *sums)
 {
     if (s->wide_index)
-        run_slices(s, true, precision, kind, width, in, out, first_sums, second_sums);
+        run_slices(s, true, precision, kind, width, in, out, sums);
     else
-        run_slices(s, false, precision, kind, width, in, out, first_sums, second_sums);
+        run_slices(s, false, precision, kind, width, in, out, sums);
 }
 
 NC_INLINE void sweep(const nc_slices *s, pass kind, int width, const double *in, double *out,
-                     double *first_sums, double *second_sums)
+                     partial_sums *sums)
 {
     if (s->count == 0)
-        return;
-    if (s->precision == NC_BYTE && kind != PRODUCT)
-        sweep_at(s, NC_BYTE, kind, width, in, out, first_sums, second_sums);
+        *sums = (partial_sums){0};
+    else if (s->precision == NC_BYTE && kind != PRODUCT)
+        sweep_at(s, NC_BYTE, kind, width, in, out, sums);
     else if (s->precision == NC_FLOAT)
-        sweep_at(s, NC_FLOAT, kind, width, in, out, first_sums, second_sums);
+        sweep_at(s, NC_FLOAT, kind, width, in, out, sums);
     else
-        sweep_at(s, NC_DOUBLE, kind, width, in, out, first_sums, second_sums);
+        sweep_at(s, NC_DOUBLE, kind, width, in, out, sums);
 }
 
 /* Copy the first `rows` of a panel's unknowns into `work`, or back. */
@@ -144,7 +140,9 @@ NC_INLINE void backward_panel(const nc_panel *p, int64_t width, double *y, doubl
 
 NC_INLINE void forward_at(const nc_factor *factor, int width, double *y, double *work, double *rz)
 {
-    sweep(&factor->columns, FORWARD, width, y, y, rz, NULL);
+    partial_sums sums;
+    sweep(&factor->columns, FORWARD, width, y, y, &sums);
+    add_sums(sums.energy, width, rz);
     for (int32_t k = 0; k < factor->panel_count; k++)
         forward_panel(&factor->panels[k], width, y, work, rz);
 }
@@ -170,7 +168,7 @@ NC_INLINE void backward_at(const nc_factor *factor, int width, double *y, double
         warm(y, (int64_t)factor->size * width);
     for (int32_t k = factor->panel_count - 1; k >= 0; k--)
         backward_panel(&factor->panels[k], width, y, work);
-    sweep(&factor->columns, BACKWARD, width, y, y, NULL, NULL);
+    sweep(&factor->columns, BACKWARD, width, y, y, &(partial_sums){0});
 }
 
 static void backward(const nc_factor *factor, int width, double *y, double *work)
@@ -183,10 +181,14 @@ static void backward(const nc_factor *factor, int width, double *y, double *work
 
 static void multiply(const nc_slices *a, int width, const double *p, double *q, nc_curvature *sums)
 {
+    partial_sums partial;
     if (width == 1)
-        sweep(a, PRODUCT, 1, p, q, sums->pap, sums->pdp);
+        sweep(a, PRODUCT, 1, p, q, &partial);
     else
-        sweep(a, PRODUCT, NC_LANES, p, q, sums->pap, sums->pdp);
+        sweep(a, PRODUCT, NC_LANES, p, q, &partial);
+    add_sums(partial.energy, width, sums->pap);
+    add_sums(partial.pdp, width, sums->pdp);
+    add_sums(partial.pp, width, sums->pp);
 }
 
 /* The vector updates go through their arrays NC_LANES numbers at a time: so many unknowns, or one
@@ -228,9 +230,9 @@ NC_INLINE doubles by_lane(const double *from, int width, int h)
 }
 
 typedef struct advancing {
-    const double *alpha, *q, *inverse_diagonal, *scale;
+    const double *alpha, *q, *scale;
     double *r, *y;
-    doubles rr[PARTS], scaled[PARTS], rz[PARTS];
+    doubles rr[PARTS], rz[PARTS];
 } advancing;
 
 NC_INLINE void advance_lanes(advancing *a, int width, int64_t k, int64_t count)
@@ -238,23 +240,20 @@ NC_INLINE void advance_lanes(advancing *a, int width, int64_t k, int64_t count)
     for (int h = 0; h < PARTS; h++) {
         const doubles r =
             load(a->r + k, count, h) - by_lane(a->alpha, width, h) * load(a->q + k, count, h);
-        const doubles jacobi = r * by_unknown(a->inverse_diagonal, width, k, count, h);
         doubles y = r;
         if (a->scale)
             y *= by_unknown(a->scale, width, k, count, h);
         store(a->r + k, count, h, r);
         store(a->y + k, count, h, y);
         a->rr[h] += r * r;
-        a->scaled[h] += jacobi * jacobi;
         a->rz[h] += r * y;
     }
 }
 
-static void advance(int32_t n, int width, const double *alpha, const double *q,
-                    const double *inverse_diagonal, const double *scale, bool final, double *r,
-                    double *y, nc_sums *sums)
+static void advance(int32_t n, int width, const double *alpha, const double *q, const double *scale,
+                    bool final, double *r, double *y, nc_sums *sums)
 {
-    advancing a = {alpha, q, inverse_diagonal, scale, r, .y = y};
+    advancing a = {alpha, q, scale, r, .y = y};
     int64_t k = 0;
     for (; width > 1 && k < (int64_t)n * NC_LANES; k += NC_LANES)
         advance_lanes(&a, NC_LANES, k, NC_LANES);
@@ -263,7 +262,6 @@ static void advance(int32_t n, int width, const double *alpha, const double *q,
     if (k < n)
         advance_lanes(&a, 1, k, n - k);
     add_sums(a.rr, width, sums->rr);
-    add_sums(a.scaled, width, sums->scaled);
     if (final)
         add_sums(a.rz, width, sums->rz);
 }

@@ -9,17 +9,16 @@
 
 /* Sums over a subtree's unknowns. */
 typedef struct nc_sums {
-    double rr[NC_LANES];     /* |r|^2 */
-    double scaled[NC_LANES]; /* |diag(A)^-1 r|^2 */
-    double rz[NC_LANES];     /* r^T M^-1 r */
-    double dx[NC_LANES];     /* |diag(A) x|^2, where r is a true residual */
+    double rr[NC_LANES]; /* |r|^2 */
+    double rz[NC_LANES]; /* r^T M^-1 r */
 } nc_sums;
 
 /* Sums over one summand. */
 typedef struct nc_curvature {
     double pap[NC_LANES]; /* p^T A p */
     double pdp[NC_LANES]; /* p^T diag(A) p */
-    double xx[NC_LANES];  /* |x|^2, before the step and with the halo counted again */
+    double pp[NC_LANES];  /* |p|^2, with the halo counted again */
+    double xx[NC_LANES];  /* |x|^2, likewise, and before the step */
 } nc_curvature;
 
 typedef struct nc_kernels {
@@ -32,9 +31,8 @@ typedef struct nc_kernels {
     void (*multiply)(const nc_slices *a, int width, const double *p, double *q, nc_curvature *sums);
     /* Over n unknowns, r -= alpha q and y = scale r. A `final` scale is the whole preconditioner.
      */
-    void (*advance)(int32_t n, int width, const double *alpha, const double *q,
-                    const double *inverse_diagonal, const double *scale, bool final, double *r,
-                    double *y, nc_sums *sums);
+    void (*advance)(int32_t n, int width, const double *alpha, const double *q, const double *scale,
+                    bool final, double *r, double *y, nc_sums *sums);
     /* Over n unknowns, x += alpha p and then p = scale y + beta p. */
     void (*redirect)(int32_t n, int width, const double *alpha, const double *beta, const double *y,
                      const double *scale, double *x, double *p, double *xx);

@@ -111,28 +111,29 @@ nestchol_status nc_unpack_schur(const nc_parcel *parcel, const nc_summand *summa
     return NESTCHOL_OK;
 }
 
-static size_t move_sweep(walk w, bool up, const nc_vectors *v)
+static size_t move_sweep(walk w, nc_sweep sweep, const nc_vectors *v)
 {
     const int64_t own = v->summand->own, halo = v->summand->halo, width = v->width;
     const size_t row = (size_t)width * sizeof(double);
     move(&w, v->y + own * width, halo, row);
     for (int32_t k = 0; k < v->factor->passed_count; k++)
         move(&w, v->y + v->factor->passed[k] * width, 1, row);
-    move(&w, v->q + own * width, up ? halo : 0, row);
+    move(&w, v->q + own * width, sweep != NC_BACKWARD_SWEEP ? halo : 0, row);
+    move(&w, v->p + own * width, sweep == NC_PRODUCT_SWEEP ? halo : 0, row);
     return w.at;
 }
 
 size_t nc_sweep_bytes(const nc_vectors *v)
 {
-    return move_sweep((walk){.purpose = MEASURE}, true, v) + 1;
+    return move_sweep((walk){.purpose = MEASURE}, NC_PRODUCT_SWEEP, v) + 1;
 }
 
-void nc_pack_sweep(const nc_vectors *v, bool up, nc_parcel *parcel)
+void nc_pack_sweep(const nc_vectors *v, nc_sweep sweep, nc_parcel *parcel)
 {
-    parcel->size = move_sweep((walk){FILL, .bytes = parcel->bytes}, up, v);
+    parcel->size = move_sweep((walk){FILL, .bytes = parcel->bytes}, sweep, v);
 }
 
-void nc_unpack_sweep(const nc_parcel *parcel, bool up, nc_vectors *v)
+void nc_unpack_sweep(const nc_parcel *parcel, nc_sweep sweep, nc_vectors *v)
 {
-    move_sweep((walk){EMPTY, .bytes = parcel->bytes}, up, v);
+    move_sweep((walk){EMPTY, .bytes = parcel->bytes}, sweep, v);
 }

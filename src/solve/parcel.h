@@ -34,10 +34,12 @@ nestchol_status nc_pack_schur(const nc_summand *summand, const nc_block *schur, 
 nestchol_status nc_unpack_schur(const nc_parcel *parcel, const nc_summand *summand, nc_arena *arena,
                                 nc_factor *factor, nc_block *schur);
 
-/* The room for the two calls below, which move y at the halo and the passed pivots, and on the way
- * `up` q at the halo too. */
+/* What a node's vectors send to its parent or take from it. */
+typedef enum nc_sweep { NC_FORWARD_SWEEP, NC_BACKWARD_SWEEP, NC_PRODUCT_SWEEP } nc_sweep;
+
+/* The room for any of them. */
 size_t nc_sweep_bytes(const nc_vectors *v);
-void nc_pack_sweep(const nc_vectors *v, bool up, nc_parcel *parcel);
-void nc_unpack_sweep(const nc_parcel *parcel, bool up, nc_vectors *v);
+void nc_pack_sweep(const nc_vectors *v, nc_sweep sweep, nc_parcel *parcel);
+void nc_unpack_sweep(const nc_parcel *parcel, nc_sweep sweep, nc_vectors *v);
 
 #endif

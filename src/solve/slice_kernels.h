@@ -1,4 +1,4 @@
-/* Products with one slice: the part of kernels.c that is written in vector types. */
+/* Products with one slice: the part of the kernels that is written in vector types. */
 #ifndef NC_SOLVE_SLICE_KERNELS_H
 #define NC_SOLVE_SLICE_KERNELS_H
 
@@ -95,10 +95,11 @@ NC_INLINE doubles values_at(cursor c, int h)
     return (doubles)((((word + (words){0}) >> shift) & UINT8_MAX) | 0x4330000000000000U) - 0x1p52;
 }
 
-/* x at the step's indices in register h. Scalar loads beat the processors' own gathers. */
-NC_INLINE doubles gather(cursor c, int h, const double *x)
+/* x at the step's indices in register h, where its entries lie `stride` apart. Scalar loads beat
+ * the processors' own gathers. */
+NC_INLINE doubles gather(cursor c, int h, const double *x, int64_t stride)
 {
-#define AT(lane) x[index_at(c, h * SPAN + (lane))]
+#define AT(lane) x[index_at(c, h * SPAN + (lane)) * stride]
 #if NC_VECTOR_BYTES == 64
     return (doubles){AT(0), AT(1), AT(2), AT(3), AT(4), AT(5), AT(6), AT(7)};
 #elif NC_VECTOR_BYTES == 32
@@ -117,6 +118,19 @@ NC_INLINE double total(const doubles part[PARTS])
     return sum;
 }
 
+/* What a pass sums up, lane by lane. */
+typedef struct partial_sums {
+    doubles energy[PARTS]; /* r^T M^-1 r in a forward sweep, and p^T A p in a product */
+    doubles pdp[PARTS], pp[PARTS];
+} partial_sums;
+
+NC_INLINE void add_curvature(partial_sums *sums, int h, doubles p, doubles dp, doubles ap)
+{
+    sums->energy[h] += p * ap;
+    sums->pdp[h] += p * dp;
+    sums->pp[h] += p * p;
+}
+
 /* ---- One right-hand side. Each function moves the cursor across the slice. ---- */
 
 /* y += column * y[pivot], and y[pivot] *= diagonal. */
@@ -124,7 +138,7 @@ NC_INLINE void scatter_slice(cursor *c, int32_t steps, double *y, doubles energy
 {
     doubles source[PARTS];
     for (int h = 0; h < PARTS; h++) {
-        source[h] = gather(*c, h, y);
+        source[h] = gather(*c, h, y, 1);
         const doubles scaled = source[h] * ((const doubles *)c->diagonal)[h];
         energy[h] += scaled * source[h];
         for (int lane = 0; lane < SPAN; lane++)
@@ -155,7 +169,7 @@ NC_INLINE void dot_lines(cursor *c, int32_t steps, int64_t way, const double *x,
         if (way < 0)
             step(c, way);
         for (int h = 0; h < PARTS; h++)
-            sum[h] += values_at(*c, h) * gather(*c, h, x);
+            sum[h] += values_at(*c, h) * gather(*c, h, x, 1);
         if (way > 0)
             step(c, way);
     }
@@ -180,19 +194,19 @@ NC_INLINE void gather_slice(cursor *c, int32_t steps, double *y)
     }
 }
 
-/* q[pivot] = diagonal * p[pivot] + row . p, with the two dot products. */
+/* q[pivot] = diagonal * p[pivot] + row . p, with the dot products. */
 NC_INLINE void multiply_slice(cursor *c, int32_t steps, const double *p, double *q,
-                              doubles pap[PARTS], doubles pdp[PARTS])
+                              partial_sums *sums)
 {
     const cursor pivots = *c;
     doubles sum[PARTS];
     c->index += index_bytes(*c);
     dot_lines(c, steps, 1, p, sum);
     for (int h = 0; h < PARTS; h++) {
-        const doubles own = gather(pivots, h, p), scaled = own * ((const doubles *)c->diagonal)[h];
+        const doubles own = gather(pivots, h, p, 1),
+                      scaled = own * ((const doubles *)c->diagonal)[h];
         sum[h] += scaled;
-        pap[h] += own * sum[h];
-        pdp[h] += own * scaled;
+        add_curvature(sums, h, own, scaled, sum[h]);
         for (int lane = 0; lane < SPAN; lane++)
             q[index_at(pivots, h * SPAN + lane)] = sum[h][lane];
     }
@@ -239,7 +253,7 @@ NC_INLINE void scatter_lines(cursor c, int32_t steps, doubles *y, doubles energy
 
 /* As gather_slice, or with a `product` as multiply_slice. */
 NC_INLINE void gather_lines(cursor c, int32_t steps, bool product, const doubles *in, doubles *out,
-                            doubles pap[PARTS], doubles pdp[PARTS])
+                            partial_sums *sums)
 {
     const cursor pivots = c;
     doubles sum[NC_LANES][PARTS];
@@ -265,10 +279,8 @@ NC_INLINE void gather_lines(cursor c, int32_t steps, bool product, const doubles
             const doubles own = in[index_at(pivots, line) * PARTS + h];
             const doubles scaled = own * (product ? c.diagonal[line] : 1);
             const doubles result = sum[line][h] * gain_of(c, line) + scaled;
-            if (product) {
-                pap[h] += own * result;
-                pdp[h] += own * scaled;
-            }
+            if (product)
+                add_curvature(sums, h, own, scaled, result);
             out[index_at(pivots, line) * PARTS + h] = result;
         }
 }

@@ -2,25 +2,22 @@
 
 #include <string.h>
 
-static const double ZEROS[NC_LANES], ONES[NC_LANES] = {1, 1, 1, 1, 1, 1, 1, 1};
-
 static void clear(double *vector, int64_t first, int64_t end, int width)
 {
     memset(vector + first * width, 0, (size_t)((end - first) * width) * sizeof *vector);
 }
 
-/* Bring the first n unknowns of each lane's b, or of its guess, into `to`. */
-static void fetch(const nc_cg *cg, const nc_vectors *v, bool guess, int32_t n, double *to)
+void nc_fetch(const nc_vectors *v, const double *const from[NC_LANES],
+              const nc_power scale[NC_LANES], int32_t n, double *to)
 {
     const int32_t *original = v->summand->original;
-    const int64_t width = cg->width;
-    for (int64_t first = 0; first < n; first += 512) /* blocks of `to` stay in the cache */
+    const int64_t width = v->width;
+    for (int64_t first = 0; first < n; first += NC_CACHED_ROWS)
         for (int c = 0; c < width; c++) {
-            const nc_lane *lane = &cg->lane[c];
-            const double *from = guess ? lane->guess : lane->b;
-            const double multiplier = lane->multiplier / (guess ? cg->matrix_multiplier : 1);
-            for (int64_t i = first; i < n && i < first + 512; i++)
-                to[i * width + c] = from ? from[original[i]] * multiplier : 0;
+            const double *array = from[c];
+            const nc_power power = scale[c];
+            for (int64_t i = first; i < n && i < first + NC_CACHED_ROWS; i++)
+                to[i * width + c] = array ? nc_times(array[original[i]], power) : 0;
         }
 }
 
@@ -41,19 +38,8 @@ nestchol_status nc_load_step(const nc_cg *cg, nc_arena *arena, nc_vectors *v)
         v->width = cg->width;
     }
     clear(v->p, 0, size + NC_LANES, v->width);
-    clear(v->x, cg->guessed ? size : 0, size + NC_LANES, v->width);
-    if (cg->guessed)
-        fetch(cg, v, true, size, v->x);
+    clear(v->x, 0, size + NC_LANES, v->width);
     return NESTCHOL_OK;
-}
-
-void nc_product_step(const nc_cg *cg, nc_vectors *v)
-{
-    /* p = y + 0 p is a don't-care: the recurrence starts afresh after this. */
-    if (cg->round == NC_VERIFY)
-        cg->kernels->redirect(nc_summand_size(v->summand), v->width, cg->alpha, ZEROS, v->y, NULL,
-                              v->x, v->p, v->curvature.xx);
-    cg->kernels->multiply(&v->summand->matrix, v->width, v->x, v->q, &v->curvature);
 }
 
 NC_INLINE void add_rows(int32_t count, const int32_t *place, int64_t width,
@@ -90,53 +76,32 @@ NC_INLINE void pick_rows(int32_t count, const int32_t *place, int64_t width,
             to[k * width + c] = from[place[k] * width + c];
 }
 
-static void advance(const nc_cg *cg, nc_vectors *v, const double *alpha, const double *q,
-                    nc_sums *sums)
-{
-    *sums = (nc_sums){0};
-    cg->kernels->advance(v->summand->own, v->width, alpha, q, v->summand->inverse_diagonal,
-                         v->factor->scale, v->factor->diagonal, v->r, v->y, sums);
-}
-
-NC_INLINE void weigh_x(nc_vectors *v, int64_t width)
-{
-    double sum[NC_LANES] = {0};
-    for (int64_t i = 0; i < v->summand->own; i++) {
-        const double diagonal = 1 / v->summand->inverse_diagonal[i];
-        for (int64_t c = 0; c < width; c++)
-            sum[c] += (diagonal * v->x[i * width + c]) * (diagonal * v->x[i * width + c]);
-    }
-    memcpy(v->sums.dx, sum, sizeof sum);
-}
-
 static void update_residual(const nc_cg *cg, const nc_vectors *const children[2], nc_vectors *v)
 {
-    const bool product = cg->round == NC_START ? cg->guessed : cg->round != NC_RESUME;
-    for (int c = 0; children && product && c < 2; c++)
+    const bool start = cg->stage == NC_START;
+    if (start) {
+        const double *r[NC_LANES];
+        nc_power scale[NC_LANES];
+        for (int c = 0; c < NC_LANES; c++) {
+            r[c] = cg->lane[c].r;
+            scale[c] = cg->lane[c].r_scale;
+        }
+        nc_fetch(v, r, scale, v->summand->own, v->r);
+    }
+    for (int c = 0; children && !start && c < 2; c++)
         add_halo(children[c], children[c]->q, v->q);
-    if (cg->round == NC_START || cg->round == NC_VERIFY)
-        fetch(cg, v, false, v->summand->own, v->r);
-    if (!product || cg->round == NC_START) /* p stands in for q, since it is finite */
-        advance(cg, v, ZEROS, v->p, &v->sums);
-    if (cg->round == NC_START)
-        v->b_sums = v->sums;
-    if (product)
-        advance(cg, v, cg->round == NC_ITERATE ? cg->alpha : ONES, v->q, &v->sums);
-    if (product && cg->round != NC_ITERATE && v->width == 1)
-        weigh_x(v, 1);
-    else if (product && cg->round != NC_ITERATE)
-        weigh_x(v, NC_LANES);
+    v->sums = (nc_sums){0};
+    /* At the start alpha is zero, and p stands in for q since it is finite. */
+    cg->kernels->advance(v->summand->own, v->width, cg->alpha, start ? v->p : v->q,
+                         v->factor->scale, v->factor->diagonal, v->r, v->y, &v->sums);
 }
 
 void nc_forward_step(const nc_cg *cg, const nc_vectors *const children[2], nc_vectors *v)
 {
     update_residual(cg, children, v);
-    for (int c = 0; children && c < 2; c++) {
+    for (int c = 0; children && c < 2; c++)
         nc_add_sums(&children[c]->sums, &v->sums);
-        if (cg->round == NC_START)
-            nc_add_sums(&children[c]->b_sums, &v->b_sums);
-    }
-    if (cg->round == NC_VERIFY || nc_cg_hurries(cg) || v->factor->diagonal)
+    if ((cg->one_step && cg->stage == NC_ITERATE) || v->factor->diagonal)
         return;
     if (v->part)
         nc_restrict(cg->coarse, v->part, v->summand->own, v->width, v->r, v->moments);
@@ -164,6 +129,18 @@ static void copy_down(const nc_vectors *parent, int side, const nc_vectors *v)
             v->y[v->factor->passed[k] * width + c] = inherited[k * width + c];
 }
 
+/* Add to A p what the lane's pins hold. */
+static void add_pins(const uint8_t *pinned, int c, nc_vectors *v)
+{
+    const nc_summand *s = v->summand;
+    for (int64_t k = 0; pinned && k < s->own; k++)
+        if (pinned[s->original[k]]) {
+            const double p = v->p[k * v->width + c], force = p / s->inverse_diagonal[k];
+            v->q[k * v->width + c] += force;
+            v->curvature.pap[c] += p * force;
+        }
+}
+
 void nc_backward_step(const nc_cg *cg, const nc_vectors *parent, int side, bool product,
                       nc_vectors *v)
 {
@@ -181,17 +158,20 @@ void nc_backward_step(const nc_cg *cg, const nc_vectors *parent, int side, bool 
 
     if (product)
         cg->kernels->multiply(&v->summand->matrix, v->width, v->p, v->q, &v->curvature);
+    for (int c = 0; product && c < v->width; c++)
+        add_pins(cg->lane[c].goal.pinned, c, v);
 }
 
 void nc_store_step(const nc_cg *cg, const nc_vectors *v)
 {
     const int32_t *original = v->summand->original, n = v->summand->own;
     const int64_t width = v->width;
-    for (int64_t first = 0; first < n; first += 512)
+    for (int64_t first = 0; first < n; first += NC_CACHED_ROWS)
         for (int c = 0; c < width; c++) {
-            const nc_lane *lane = &cg->lane[c];
-            const double multiplier = cg->matrix_multiplier / lane->multiplier;
-            for (int64_t i = first; lane->improved && lane->x && i < n && i < first + 512; i++)
-                lane->x[original[i]] = v->x[i * width + c] * multiplier;
+            double *const d = cg->lane[c].d;
+            const nc_power scale = cg->lane[c].d_scale;
+            const double alpha = cg->alpha[c];
+            for (int64_t i = first; d && i < n && i < first + NC_CACHED_ROWS; i++)
+                d[original[i]] = nc_times(v->x[i * width + c] + alpha * v->p[i * width + c], scale);
         }
 }

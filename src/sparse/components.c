@@ -1,9 +1,5 @@
 #include "sparse/components.h"
 
-#include <float.h>
-#include <math.h>
-#include <string.h>
-
 #include "base/numbers.h"
 
 static int32_t find_root(int32_t *parent, int32_t i)
@@ -13,19 +9,9 @@ static int32_t find_root(int32_t *parent, int32_t i)
     return i;
 }
 
-static bool sums_to_zero(const nc_csr *a, int32_t i)
-{
-    double sum = 0, size = 0;
-    for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
-        sum += a->value[p];
-        size += fabs(a->value[p]);
-    }
-    return fabs(sum) <= NC_ROUNDING * size;
-}
-
 nestchol_status nc_find_components(const nc_csr *a, nc_arena *arena, nc_components *components)
 {
-    int32_t *of = NC_NEW(arena, int32_t, a->n), *size = NC_ZEROS(arena, int32_t, a->n);
+    int32_t *of = NC_NEW(arena, int32_t, a->n);
     NC_CHECK(arena);
     for (int32_t i = 0; i < a->n; i++)
         of[i] = i;
@@ -35,33 +21,64 @@ nestchol_status nc_find_components(const nc_csr *a, nc_arena *arena, nc_componen
                 const int32_t mine = find_root(of, i), other = find_root(of, a->index[p]);
                 of[NC_MAX(mine, other)] = NC_MIN(mine, other);
             }
-    *components = (nc_components){.n = a->n, .of = of, .size = size};
-    for (int32_t i = 0; i < a->n; i++) { /* a parent comes before its children */
+    *components = (nc_components){.of = of};
+    for (int32_t i = 0; i < a->n; i++) /* a parent comes before its children */
         of[i] = of[i] == i ? components->count++ : of[of[i]];
-        size[of[i]]++;
-    }
-    for (int32_t i = 0; i < a->n; i++)
-        if (size[of[i]] && !sums_to_zero(a, i))
-            size[of[i]] = 0;
-    for (int32_t c = 0; c < components->count; c++)
-        components->floating += size[c] > 0;
     return NESTCHOL_OK;
 }
 
-double nc_remove_means(const nc_components *components, double *mean, double *v)
+/* The row sums of one component, where those at the rounding level of a double count as zero. */
+typedef struct row_sums {
+    long double total, squares;
+    double excess, deficit; /* the most and minus the least, over the sum of the row's moduli */
+    bool weak, strict;      /* some row is not diagonally dominant; some row strictly is */
+    bool positive;          /* some coupling is */
+} row_sums;
+
+static void add_row(const nc_csr *a, int32_t i, row_sums *sums)
 {
-    double most = DBL_MIN, taken = 0, whole = 0;
-    memset(mean, 0, (size_t)components->count * sizeof *mean);
-    for (int32_t i = 0; i < components->n; i++) {
-        const int32_t c = components->of[i];
-        mean[c] += components->size[c] ? v[i] / components->size[c] : 0;
-        most = fmax(most, fabs(v[i]));
+    long double sum = 0, size = 0, diagonal = 0;
+    for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
+        sum += a->value[p];
+        size += fabs(a->value[p]);
+        diagonal = a->index[p] == i ? a->value[p] : diagonal;
+        sums->positive |= a->index[p] != i && a->value[p] > 0;
     }
-    for (int32_t i = 0; i < components->n; i++) {
-        const double part = mean[components->of[i]];
-        whole += (v[i] / most) * (v[i] / most);
-        taken += (part / most) * (part / most);
-        v[i] -= part;
+    const long double noise = nc_sum_rounding(a->start[i + 1] - a->start[i]) * size;
+    sums->weak |= 2 * diagonal - size < -noise;
+    sums->strict |= 2 * diagonal - size > noise;
+    if (fabsl(sum) <= noise)
+        return;
+    sums->total += sum;
+    sums->squares += sum * sum;
+    sums->excess = fmax(sums->excess, (double)(sum / size));
+    sums->deficit = fmax(sums->deficit, (double)(-sum / size));
+}
+
+/* Rounded entries leave row sums of either sign. They are taken for a true ground once one of them
+ * stands out, or their total is four standard deviations above zero. */
+static bool sums_are_noise(const row_sums *sums)
+{
+    return sums->deficit <= NC_DATA_ROUNDING / 2 && sums->excess <= 16 * sums->deficit &&
+           sums->total <= 4 * sqrtl(sums->squares);
+}
+
+nestchol_status nc_classify_components(const nc_csr *a, nc_arena *arena, nc_arena *scratch,
+                                       nc_components *components)
+{
+    row_sums *sums = NC_ZEROS(scratch, row_sums, components->count);
+    components->support = NC_ZEROS(arena, nc_support, components->count);
+    NC_CHECK(scratch);
+    NC_CHECK(arena);
+    for (int32_t i = 0; i < a->n; i++)
+        add_row(a, i, &sums[components->of[i]]);
+    for (int32_t c = 0; c < components->count; c++) {
+        const row_sums *s = &sums[c];
+        const bool floating = sums_are_noise(s);
+        components->support[c] =
+            (nc_support){floating, floating ? !s->positive : s->strict && !s->weak};
+        if (floating)
+            components->rounding = fmax(components->rounding, fmax(s->excess, s->deficit));
     }
-    return whole > 0 ? sqrt(taken / whole) : 0;
+    return NESTCHOL_OK;
 }

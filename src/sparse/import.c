@@ -18,7 +18,7 @@ typedef struct import {
     int bands, parts;
     band_facts facts[NC_MOST_BANDS];
     bool mirror;
-    double weight;  /* of the entries off the diagonal */
+    double weight;  /* of the mirrored entries */
     int64_t *start; /* the rows being built */
     int64_t *end;
     int32_t *index;
@@ -129,7 +129,7 @@ static void deliver(const import *job, int32_t i, int32_t j, double value)
     const int64_t p = job->end[i]++;
     if (job->index) {
         job->index[p] = j;
-        job->value[p] = i == j ? value : job->weight * value;
+        job->value[p] = value;
     }
 }
 
@@ -152,7 +152,7 @@ static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scrat
                 if (own)
                     deliver(job, i, j, a.values[p]);
                 if (mirrored && j != i && j >= mine.first && j < mine.end)
-                    deliver(job, j, i, a.values[p]);
+                    deliver(job, j, i, job->weight * a.values[p]);
             }
         }
     }
@@ -211,7 +211,7 @@ static nestchol_status tidy_band(void *context, int64_t band, nc_arena *scratch)
                 value[kept++] = value[p];
             } else if (!isfinite(value[kept - 1] += value[p])) {
                 return NC_FAIL(NESTCHOL_BAD_INPUT, "the duplicates of entry (%d, %d) overflow",
-                               i + job->a->base, index[p] + job->a->base);
+                               (int32_t)job->first + i + job->a->base, index[p] + job->a->base);
             }
         }
         job->end[i] = job->start[i] + kept;
@@ -306,9 +306,9 @@ nestchol_status nc_import_rows(const nc_parallel *parallel, const nestchol_matri
     return convert(parallel, (import){a, first, columns, .weight = 1}, arena, out);
 }
 
-nestchol_status nc_symmetrize(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
-                              nc_csr *out)
+nestchol_status nc_mirror_pattern(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
+                                  nc_csr *out)
 {
     const nestchol_matrix view = {a->n, a->start, a->index, a->value, .offset_bits = 64};
-    return convert(parallel, (import){&view, 0, a->n, .mirror = true, .weight = 0.5}, arena, out);
+    return convert(parallel, (import){&view, 0, a->n, .mirror = true, .weight = 0}, arena, out);
 }

@@ -24,8 +24,8 @@ nestchol_status nc_check_triangle(bool lower, bool upper);
 /* A stable sort by index, so that both triangles sum their duplicates in the same order. */
 nestchol_status nc_sort_row(int32_t *index, double *value, int64_t length, nc_arena *scratch);
 
-/* out = (A + A^T) / 2, on the union of the two patterns. */
-nestchol_status nc_symmetrize(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
-                              nc_csr *out);
+/* A, with a zero stored wherever only A^T has an entry. */
+nestchol_status nc_mirror_pattern(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
+                                  nc_csr *out);
 
 #endif

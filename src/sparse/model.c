@@ -156,17 +156,17 @@ static double scale_of(const nc_csr *a, const nc_model *model, double multiplier
 
 nc_row_sum nc_model_row_sum(const nc_csr *a, const nc_model *model, double multiplier, int32_t i)
 {
-    nc_row_sum row = {0};
+    double sum = 0, size = 0;
     for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
         const int32_t j = a->index[p];
         double v = multiplier * a->value[p] * scale_of(a, model, multiplier, j);
         if (model->component)
             v *= model->component[j] == model->component[i];
-        row.sum += v;
-        row.size += fabs(v);
+        sum += v;
+        size += fabs(v);
     }
     const double scale = scale_of(a, model, multiplier, i);
-    return (nc_row_sum){scale * row.sum, scale * row.size};
+    return (nc_row_sum){scale * sum, scale * size * nc_sum_rounding(a->start[i + 1] - a->start[i])};
 }
 
 /* Sums over a sample of the first `rows` rows. */

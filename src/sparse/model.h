@@ -43,7 +43,8 @@ static inline double nc_unit_scale(const nc_csr *a, double multiplier, int32_t i
 }
 
 typedef struct nc_row_sum {
-    double sum, size; /* of a row's entries in the model, and of their moduli */
+    double sum;   /* of a row's entries in the model */
+    double noise; /* that rounding may have left in it */
 } nc_row_sum;
 
 nc_row_sum nc_model_row_sum(const nc_csr *a, const nc_model *model, double multiplier, int32_t i);
@@ -52,7 +53,7 @@ nc_row_sum nc_model_row_sum(const nc_csr *a, const nc_model *model, double multi
  * that the graph is singular only where A is. */
 static inline double nc_ground(nc_row_sum row)
 {
-    return fabs(row.sum) <= NC_ROUNDING * row.size ? 0 : fabs(row.sum);
+    return fabs(row.sum) <= row.noise ? 0 : fabs(row.sum);
 }
 
 #endif

@@ -6,8 +6,9 @@
 #include "base/numbers.h"
 #include "sparse/import.h"
 
-/* |a_ij - a_ji| up to this much of sqrt(a_ii a_jj) counts as rounding. */
-static const double SKEW_TOLERANCE = 1e-9;
+/* |a_ij - a_ji| up to this much of sqrt(a_ii a_jj) counts as rounding: a unit in the sixth digit.
+ */
+static const double SKEW_TOLERANCE = NC_DATA_ROUNDING / 2;
 
 typedef struct skew {
     double size;
@@ -20,8 +21,30 @@ typedef struct pass {
     skew worst[NC_MOST_BANDS];
 } pass;
 
-static const nc_survey NOTHING = {
-    .least_diagonal = INFINITY, .most_diagonal = -INFINITY, .bad_row = INT32_MAX};
+static const nc_survey NOTHING = {.least_diagonal = INFINITY,
+                                  .least_positive = INFINITY,
+                                  .least_coupled = INFINITY,
+                                  .most_diagonal = -INFINITY,
+                                  .bad_row = INT32_MAX};
+
+/* `sum` and `size` are those of the row's couplings, and of their moduli. */
+static void note_row(nc_survey *s, int64_t length, double diagonal, double sum, double size)
+{
+    const double deficit = -(diagonal + sum);
+    if (deficit > nc_sum_rounding(length) * (diagonal + size)) {
+        s->unlike_laplacian = true;
+        if (deficit <= NC_DATA_ROUNDING * diagonal)
+            s->deficit = NC_MAX(s->deficit, deficit / diagonal);
+    }
+    s->unlike_laplacian |= sum + size > 0;
+    s->longest_row = NC_MAX(s->longest_row, length);
+    s->least_diagonal = NC_MIN(s->least_diagonal, diagonal);
+    s->most_diagonal = NC_MAX(s->most_diagonal, diagonal);
+    if (diagonal > 0)
+        s->least_positive = NC_MIN(s->least_positive, diagonal);
+    if (size > 0)
+        s->least_coupled = NC_MIN(s->least_coupled, diagonal);
+}
 
 /* Symmetry is tested without a transpose: (i, j) flips bits of a hash that (j, i) flips back. */
 static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratch)
@@ -35,11 +58,16 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
         const int64_t first = a.start[i], end = a.start[i + 1];
         int64_t lower = 0;
         uint64_t most = 0; /* moduli compare as their bits */
+        double sum = 0, size = 0;
         for (int64_t p = first; p < end; p++) {
             const int32_t j = a.index[p];
             uint64_t bits;
             memcpy(&bits, &a.value[p], sizeof bits);
             bits &= -(uint64_t)(j != i);
+            double value;
+            memcpy(&value, &bits, sizeof value);
+            sum += value;
+            size += fabs(value);
             const uint64_t place = nc_pair_hash(i, j);
             s.pattern += place;
             s.pattern_skew ^= place;
@@ -56,8 +84,7 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
         double coupling;
         most >>= 1;
         memcpy(&coupling, &most, sizeof coupling);
-        s.least_diagonal = NC_MIN(s.least_diagonal, diagonal);
-        s.most_diagonal = NC_MAX(s.most_diagonal, diagonal);
+        note_row(&s, end - first, diagonal, sum, size);
         s.most_coupling = NC_MAX(s.most_coupling, coupling);
         if (diagonal < 0 || (diagonal == 0 && coupling > 0))
             s.bad_row = NC_MIN(s.bad_row, i);
@@ -76,6 +103,11 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
         survey->least_diagonal = fmin(survey->least_diagonal, s->least_diagonal);
         survey->most_diagonal = fmax(survey->most_diagonal, s->most_diagonal);
         survey->most_coupling = fmax(survey->most_coupling, s->most_coupling);
+        survey->least_positive = fmin(survey->least_positive, s->least_positive);
+        survey->least_coupled = fmin(survey->least_coupled, s->least_coupled);
+        survey->unlike_laplacian |= s->unlike_laplacian;
+        survey->deficit = fmax(survey->deficit, s->deficit);
+        survey->longest_row = NC_MAX(survey->longest_row, s->longest_row);
         survey->lower += s->lower;
         survey->upper += s->upper;
         survey->bad_row = NC_MIN(survey->bad_row, s->bad_row);
@@ -86,9 +118,35 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
     return NESTCHOL_OK;
 }
 
+nestchol_status nc_share_survey(nc_peers *peers, nc_survey *s)
+{
+    double most[] = {
+        -s->least_diagonal,    -s->least_positive, -s->least_coupled, s->most_diagonal,
+        s->most_coupling,      s->deficit,         s->skew,           s->unlike_laplacian,
+        (double)s->longest_row};
+    NC_TRY(nc_reduce(peers, NC_MOST, most, sizeof most / sizeof *most));
+    const double *next = most;
+    s->least_diagonal = -*next++;
+    s->least_positive = -*next++;
+    s->least_coupled = -*next++;
+    s->most_diagonal = *next++;
+    s->most_coupling = *next++;
+    s->deficit = *next++;
+    s->skew = *next++;
+    s->unlike_laplacian = *next++ != 0;
+    s->longest_row = (int64_t)*next;
+    return NESTCHOL_OK;
+}
+
 static int32_t name_of(nc_names names, int32_t i)
 {
     return names.base + (names.global ? names.global[i] : i);
+}
+
+/* An entry for a message, in which a zero has no sign. */
+static double shown(const nc_csr *a, int32_t i, int32_t j)
+{
+    return nc_csr_at(a, i, j) + 0.0;
 }
 
 static nestchol_status compare_band(void *context, int64_t band, nc_arena *scratch)
@@ -102,7 +160,7 @@ static nestchol_status compare_band(void *context, int64_t band, nc_arena *scrat
         for (int64_t p = a->start[i]; p < a->start[i + 1]; p++) {
             const int32_t j = a->index[p];
             const double gap = fabs(a->value[p] - nc_csr_at(a, j, i));
-            if (gap <= SKEW_TOLERANCE * fabs(a->value[p]))
+            if (gap <= nc_sum_rounding(1) * fabs(a->value[p]))
                 continue;
             const double scale = sqrt(fabs(nc_csr_at(a, i, i))) * sqrt(fabs(nc_csr_at(a, j, j)));
             const double size = gap / fmax(scale, fabs(a->value[p]));
@@ -113,8 +171,8 @@ static nestchol_status compare_band(void *context, int64_t band, nc_arena *scrat
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
-                                  const nc_survey *survey, nc_names names)
+nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey,
+                                  nc_names names)
 {
     if (survey->value_skew == 0 && survey->pattern_skew == 0)
         return NESTCHOL_OK;
@@ -124,15 +182,16 @@ nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
     for (int band = 0; band < nc_csr_bands(a); band++)
         if (job.worst[band].size > worst.size)
             worst = job.worst[band];
+    survey->skew = worst.size;
     if (worst.size <= SKEW_TOLERANCE)
         return NESTCHOL_OK;
     return NC_FAIL(NESTCHOL_NOT_SYMMETRIC,
                    "the matrix is not symmetric: entry (%d, %d) is %.12g, but (%d, %d) is %.12g%s",
-                   name_of(names, worst.i), name_of(names, worst.j), nc_csr_at(a, worst.i, worst.j),
-                   name_of(names, worst.j), name_of(names, worst.i), nc_csr_at(a, worst.j, worst.i),
-                   survey->lower && survey->upper
-                       ? ""
-                       : "; only one triangle is stored, so declare it as symmetric storage");
+                   name_of(names, worst.i), name_of(names, worst.j), shown(a, worst.i, worst.j),
+                   name_of(names, worst.j), name_of(names, worst.i), shown(a, worst.j, worst.i),
+                   survey->lower && survey->upper ? ""
+                                                  : "; only one triangle is stored, so set the "
+                                                    "matrix's storage to NESTCHOL_ONE_TRIANGLE");
 }
 
 nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, nc_names names)
@@ -142,7 +201,7 @@ nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, nc_n
         return NESTCHOL_OK;
     return NC_FAIL(NESTCHOL_NOT_POSITIVE_DEFINITE,
                    "the matrix is not positive definite: diagonal entry (%d, %d) is %g%s",
-                   name_of(names, i), name_of(names, i), nc_csr_at(a, i, i),
+                   name_of(names, i), name_of(names, i), shown(a, i, i),
                    survey->most_diagonal < 0
                        ? "; the whole diagonal is negative, so flip the sign of A and b"
                        : "");
@@ -156,8 +215,10 @@ nestchol_status nc_accept_matrix(const nc_parallel *parallel, const nestchol_mat
     NC_TRY(nc_check_symmetry(parallel, out, survey, names));
     if (survey->pattern_skew != 0) {
         const nc_csr lopsided = *out;
-        NC_TRY(nc_symmetrize(parallel, &lopsided, arena, out));
+        const double most_skew = survey->skew;
+        NC_TRY(nc_mirror_pattern(parallel, &lopsided, arena, out));
         NC_TRY(nc_survey_matrix(parallel, out, survey));
+        survey->skew = most_skew;
     }
     return nc_check_diagonal(out, survey, names);
 }

@@ -3,11 +3,18 @@
 #define NC_SPARSE_SURVEY_H
 
 #include "base/parallel.h"
+#include "base/peers.h"
 #include "sparse/csr.h"
 
 typedef struct nc_survey {
     double least_diagonal, most_diagonal;
-    double most_coupling; /* the largest modulus off the diagonal */
+    double least_positive, least_coupled; /* on the diagonal; the latter beside other entries */
+    double most_coupling;                 /* the largest modulus off the diagonal */
+    bool unlike_laplacian; /* some coupling is positive, or some row's sum is negative */
+    double
+        deficit; /* the largest such sum, relative to the diagonal, that rounded entries explain */
+    double skew; /* the largest |a_ij - a_ji| / sqrt(a_ii a_jj), from nc_check_symmetry */
+    int64_t longest_row;
     int64_t lower, upper; /* entries below and above the diagonal */
     int32_t bad_row;      /* the first whose diagonal is negative, or zero beside other entries */
     uint64_t pattern;     /* a hash of the pattern */
@@ -16,6 +23,9 @@ typedef struct nc_survey {
 
 nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey);
 
+/* Make the extremes those over all ranks. */
+nestchol_status nc_share_survey(nc_peers *peers, nc_survey *survey);
+
 /* How messages call the rows: by `global` if there is one, and counted from `base`. */
 typedef struct nc_names {
     int base;
@@ -23,8 +33,8 @@ typedef struct nc_names {
 } nc_names;
 
 /* Refuse asymmetry beyond rounding. */
-nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a,
-                                  const nc_survey *survey, nc_names names);
+nestchol_status nc_check_symmetry(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey,
+                                  nc_names names);
 
 /* Refuse a diagonal that no positive semidefinite matrix has. */
 nestchol_status nc_check_diagonal(const nc_csr *a, const nc_survey *survey, nc_names names);

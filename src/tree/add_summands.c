@@ -24,6 +24,16 @@ static nestchol_status add_summand(const nc_summand *s, double multiplier, nc_ar
     return NESTCHOL_OK;
 }
 
+static nestchol_status sort_band(void *context, int64_t band, nc_arena *scratch)
+{
+    const nc_csr *a = context;
+    const nc_range rows = nc_csr_band(a, band);
+    for (int32_t i = rows.first; i < rows.end; i++)
+        NC_TRY(nc_sort_row((int32_t *)a->index + a->start[i], (double *)a->value + a->start[i],
+                           a->start[i + 1] - a->start[i], scratch));
+    return NESTCHOL_OK;
+}
+
 nestchol_status nc_add_summands(const nc_parallel *parallel, const nc_tree *tree,
                                 const nc_summand *summands, double multiplier, nc_peers *peers,
                                 nc_arena *arena, nc_csr *a)
@@ -53,6 +63,6 @@ nestchol_status nc_add_summands(const nc_parallel *parallel, const nc_tree *tree
         NC_TRY(peers->share(peers, shared, 1));
     for (int32_t i = tree->interior; i < n; i++)
         value[start[i]] = shared[i - tree->interior];
-    const nestchol_matrix unsorted = {n, start, index, value, .offset_bits = 64};
-    return nc_import(parallel, &unsorted, arena, a);
+    *a = (nc_csr){n, start, index, value};
+    return nc_each(parallel, "sort", nc_csr_bands(a), sort_band, a);
 }

@@ -138,6 +138,14 @@ static void link_children(const draft *d)
     }
 }
 
+/* The entry in halo row j and own column k, from A itself. */
+static double halo_entry(const draft *d, int32_t j, int32_t k)
+{
+    const int32_t *original = d->job->tree->original;
+    const int32_t row = original[d->summand->position[j - d->summand->own]];
+    return d->job->recipe->multiplier * nc_csr_at(d->job->a, row, original[d->node->first + k]);
+}
+
 /* The halo's rows are the transpose of the own rows' halo columns. */
 static void mirror_halo_rows(draft *d)
 {
@@ -163,7 +171,7 @@ static void mirror_halo_rows(draft *d)
         while (rows->start[k + 1] <= p)
             k++;
         rows->index[q] = k;
-        rows->value[q] = rows->value[p];
+        rows->value[q] = d->job->recipe->skewed ? halo_entry(d, rows->index[p], k) : rows->value[p];
     }
 }
 

@@ -38,6 +38,7 @@ typedef struct nc_summand_recipe {
     nc_ordering ordering; /* each leaf is renumbered in this order, in the tree too */
     bool postordered;
     const nc_row_sum *shared_sums; /* among ranks, those of the rows past the interior */
+    bool skewed;                   /* a_ij and a_ji may differ by rounding, and both are kept */
 } nc_summand_recipe;
 
 /* Fill summands[t] for each node t. */

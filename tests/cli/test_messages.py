@@ -60,6 +60,19 @@ class Messages(CommandTest):
         self.refusal("--drop-tol must be", "solve", "a.mtx", "--drop-tol=-1")
         self.refusal("--method must be", "solve", "a.mtx", "--method=fast")
 
+    def test_only_a_given_tolerance_is_strict(self):
+        line = ["solve", self.save("t.mtx", laplacian(90000, 1))]
+        line += ["--rhs", self.save("b.mtx", np.full(90000, 0.1))]
+        summary = self.call(*line).stdout.decode()
+        self.assertRegex(summary, r"(estimated error|rounding allows), with a backward error of \d")
+        self.refusal("raise --tol or leave it out", *line, "--tol=1e-8", status=1)
+
+    def test_the_summary_tells_how_a_solve_converged(self):
+        line = ["solve", self.save("a.mtx", laplacian(30)), "--method=drop"]
+        self.assertNotIn(b"backward error", self.call(*line).stdout)
+        self.assertIn(b"A-norm, with a backward error", self.call(*line, "--stop=energy").stdout)
+        self.refusal("--guess, or leave out --method", *line, "--max-iterations=1", status=1)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -153,7 +153,7 @@ static int steps_between(int side, int32_t u, int32_t v)
     return most;
 }
 
-matrix truss(int side, int dimensions, double **coordinates)
+static matrix truss_held_by(double clamp, int side, int dimensions, double **coordinates)
 {
     const int32_t vertices = (int32_t)pow(side, dimensions), n = vertices * dimensions;
     double *at = random_vector(n, 3);
@@ -175,11 +175,35 @@ matrix truss(int side, int dimensions, double **coordinates)
             add_outer_product(&list, 2 * dimensions, index, along);
         }
         for (int c = 0; u % side == 0 && c < dimensions; c++)
-            add_entry(&list, u * dimensions + c, u * dimensions + c, 1);
+            add_entry(&list, u * dimensions + c, u * dimensions + c, clamp);
     }
     if (coordinates)
         *coordinates = at;
     return assembled(&list, n);
+}
+
+matrix truss(int side, int dimensions, double **coordinates)
+{
+    return truss_held_by(1, side, dimensions, coordinates);
+}
+
+matrix free_truss(int side, int dimensions, double **coordinates)
+{
+    return truss_held_by(0, side, dimensions, coordinates);
+}
+
+matrix cube(int m)
+{
+    entries list = {0};
+    for (int32_t i = 0; i < m * m * m; i++) {
+        add_entry(&list, i, i, 6);
+        for (int32_t step = 1; step <= m * m; step *= m)
+            if (i / step % m > 0) {
+                add_entry(&list, i, i - step, -1);
+                add_entry(&list, i - step, i, -1);
+            }
+    }
+    return assembled(&list, m * m * m);
 }
 
 matrix beside(matrix a, matrix b)
@@ -228,11 +252,34 @@ double *random_vector(int64_t n, uint64_t seed)
     return x;
 }
 
-static long double row_times(matrix a, int32_t i, const double *x)
+double *log_uniform_vector(int64_t n, double decades, uint64_t seed)
 {
-    long double sum = 0;
+    double *x = random_vector(n, seed);
+    for (int64_t i = 0; i < n; i++)
+        x[i] = pow(10, decades * x[i] / 2);
+    return x;
+}
+
+double *random_signs(int64_t n, uint64_t seed)
+{
+    double *x = random_vector(n, seed);
+    for (int64_t i = 0; i < n; i++)
+        x[i] = copysign(1, x[i]);
+    return x;
+}
+
+/* Quadruple precision holds the product of two doubles exactly. */
+#ifdef __x86_64__
+typedef __float128 quadruple;
+#else
+typedef long double quadruple;
+#endif
+
+static quadruple row_times(matrix a, int32_t i, const double *x)
+{
+    quadruple sum = 0;
     for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
-        sum += (long double)a.value[p] * x[a.index[p]];
+        sum += (quadruple)a.value[p] * x[a.index[p]];
     return sum;
 }
 
@@ -269,6 +316,34 @@ double residual_of(matrix a, const double *b, const double *x)
         b_norm = hypot(b_norm, b[i]);
     }
     return r_norm == 0 ? 0 : r_norm / b_norm;
+}
+
+double *banded_solution(matrix a, const double *b)
+{
+    int64_t width = 0;
+    for (int32_t i = 0; i < a.n; i++)
+        width = NC_MAX(width, a.index[a.start[i + 1] - 1] - i);
+    quadruple *u = NEW(quadruple, (a.n + width) * (width + 1)), *y = NEW(quadruple, a.n + width);
+    double *x = NEW(double, a.n);
+    for (int32_t i = 0; i < a.n; i++)
+        for (int64_t p = a.start[i]; p < a.start[i + 1]; p++)
+            if (a.index[p] >= i)
+                u[i * width + a.index[p]] = a.value[p];
+    for (int64_t k = 0; k < a.n; k++) {
+        y[k] += b[k];
+        for (int64_t i = k + 1; i <= k + width; i++) {
+            const quadruple multiple = u[k * width + i] / u[k * width + k];
+            y[i] -= multiple * y[k];
+            for (int64_t j = i; j <= k + width; j++)
+                u[i * width + j] -= multiple * u[k * width + j];
+        }
+    }
+    for (int64_t k = a.n - 1; k >= 0; k--) {
+        for (int64_t j = k + 1; j <= k + width; j++)
+            y[k] -= u[k * width + j] * y[j];
+        x[k] = (double)(y[k] /= u[k * width + k]);
+    }
+    return x;
 }
 
 double error_of(int64_t n, const double *x, const double *truth)

@@ -92,6 +92,10 @@ matrix random_spd(int32_t n, double shift, uint64_t seed);
 /* Elastic bars between all neighbours of a jittered lattice of side^dimensions vertices, clamped at
  * one face, with interleaved unknowns. `coordinates` may be NULL. */
 matrix truss(int side, int dimensions, double **coordinates);
+matrix free_truss(int side, int dimensions, double **coordinates);
+
+/* The 7-point Laplacian on an m x m x m grid. */
+matrix cube(int m);
 
 /* The blocks a and b along the diagonal. */
 matrix beside(matrix a, matrix b);
@@ -110,9 +114,14 @@ matrix renumbered(matrix a, int32_t n, const int32_t *place);
 
 double *constant(int64_t n, double value);
 double *random_vector(int64_t n, uint64_t seed); /* uniform in [-1, 1) */
+double *log_uniform_vector(int64_t n, double decades, uint64_t seed);
+double *random_signs(int64_t n, uint64_t seed);
 double *product_of(matrix a, const double *x);
 double *dense(matrix a);
 double dot(int64_t n, const double *x, const double *y);
+
+/* By Gaussian elimination in quadruple precision, for sorted rows and a narrow band. */
+double *banded_solution(matrix a, const double *b);
 
 /* |b - A x| / |b| in the 2-norm, and |x - truth| / |truth| in the maximum norm. */
 double residual_of(matrix a, const double *b, const double *x);

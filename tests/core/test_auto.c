@@ -160,6 +160,19 @@ static void escalation_stays_within_the_memory_limit(void **state)
     assert_at_most(finish(solver).peak_bytes, limit);
 }
 
+/* Whichever phase meets the limit, and whatever drop-tol was asked for. */
+static void any_limit_that_holds_the_diagonal_is_enough(void **state)
+{
+    static const double limits[] = {1.2e7, 2e7, 3e7, 6e7};
+    const matrix plain = cube(40), signed_cube = scaled(plain, 1, random_signs(plain.n, 1));
+    for (int k = 0; k < 2 * COUNT(limits); k++) {
+        const matrix a = k % 2 ? signed_cube : plain;
+        nestchol_solver *solver = factored(a, "%s memory-limit=%g", (char *)*state, limits[k / 2]);
+        solution(solver, a, random_vector(a.n, 2));
+        assert_at_most(finish(solver).peak_bytes, limits[k / 2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +186,8 @@ int main(void)
         TEST(a_method_that_was_asked_for_is_kept),
         TEST(new_values_can_outgrow_the_diagonal),
         TEST(escalation_stays_within_the_memory_limit),
+        TEST_WITH(any_limit_that_holds_the_diagonal_is_enough, "method=auto"),
+        TEST_WITH(any_limit_that_holds_the_diagonal_is_enough, "drop-tol=1e-4 workers=1"),
         TEST(a_leaner_method_fits_a_lower_memory_limit),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);

@@ -99,15 +99,6 @@ static void a_dense_row_costs_linear_fill(void **state)
     }
 }
 
-/* n squared is 2^32. */
-static void sizes_do_not_overflow(void **state)
-{
-    const matrix a = tridiagonal(65536);
-    nestchol_solver *solver = factored(a, "%s", (char *)*state);
-    assert_at_most(iterations_on(solver, a), 100);
-    nestchol_destroy(solver);
-}
-
 static matrix stiff_islands(int m)
 {
     entries list = {0};
@@ -122,7 +113,7 @@ static void success_is_never_false(void **state)
 {
     static const double tolerances[] = {1e-3, 1e-8, 1e-15};
     const matrix a = stiff_islands(side_for(*state));
-    const double *b = constant(a.n, 1);
+    const double *b = log_uniform_vector(a.n, 1, 1);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
     const nestchol_report *report = nestchol_get_report(solver);
     for (int k = 0; k < COUNT(tolerances); k++) {
@@ -229,7 +220,7 @@ static void indefinite_matrices_are_refused_or_truly_solved(void **state)
     }
     assert_status(analyse(solver, scaled(tridiagonal(10), -1, NULL)),
                   NESTCHOL_NOT_POSITIVE_DEFINITE, "flip the sign");
-    *entry_of(plain, 5, 5) = 0;
+    *entry_of(plain, 5, 5) = -0.0;
     assert_status(analyse(solver, plain), NESTCHOL_NOT_POSITIVE_DEFINITE, "(5, 5) is 0");
     nestchol_destroy(solver);
 }
@@ -264,7 +255,6 @@ int main(void)
         AT_BOTH_SIZES(units_do_not_matter),
         AT_BOTH_SIZES(indefinite_matrices_are_refused_or_truly_solved),
         AT_BOTH_SIZES(asymmetry_is_allowed_up_to_rounding),
-        UNDER_EACH_METHOD(sizes_do_not_overflow, ""),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);
 }

@@ -221,13 +221,27 @@ static void a_smaller_drop_tol_trades_fill_for_iterations(void **state)
     assert_true(finish(fine).fill > finish(rough).fill);
 }
 
+/* A rejected pivot must not fill all columns after it, when none of that fill is dropped. */
+static void dropping_nothing_costs_about_as_much_as_exact(void **state)
+{
+    const matrix a = poisson(220);
+    const nestchol_report exact = finish(factored(a, "method=exact workers=1"));
+    const nestchol_report report = finish(factored(a, "%s workers=1", (char *)*state));
+    assert_at_most(report.fill, 2.5 * exact.fill);
+    assert_at_most(report.peak_bytes, (strstr(*state, "kappa") ? 10.0 : 5.0) * exact.peak_bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH(columns_that_do_not_fit_in_bytes_stay_floats, "method=sample leaves=1"),
+        TEST_WITH(dropping_nothing_costs_about_as_much_as_exact, "method=drop drop-tol=0"),
+        TEST_WITH(dropping_nothing_costs_about_as_much_as_exact, "method=drop drop-tol=1e-10"),
+        TEST_WITH(dropping_nothing_costs_about_as_much_as_exact, "method=drop drop-tol=0 kappa=5"),
+        TEST_WITH(dropping_nothing_costs_about_as_much_as_exact, "method=sample drop-tol=0"),
         TEST_WITH(nothing_dropped_is_exact, "method=drop drop-tol=0 kappa=5"),
         TEST_WITH(nothing_dropped_is_exact, "method=exact"),
-        TEST_WITH(nothing_sampled_is_exact_to_float_precision, "method=sample drop-tol=0"),
+        TEST_WITH(nothing_sampled_is_exact_to_float_precision, "method=sample drop-tol=0 kappa=5"),
         TEST_WITH(smoothed_separators_still_separate, "method=exact"),
         TEST_WITH(any_kappa_is_exact, "method=drop leaves=3"),
         TEST_WITH(any_kappa_is_exact, "method=sample leaves=3"),

@@ -117,11 +117,12 @@ static void rounding_does_not_make_a_semidefinite_matrix_indefinite(void **state
     for (uint64_t seed = 0; seed < 4; seed++) {
         const matrix a = percolation(100, 12, seed);
         nestchol_solver *solver = factored(a, "%s tol=1e-6", (char *)*state);
+        repairs += nestchol_get_report(solver)->repairs;
         const double *b = product_of(a, random_vector(a.n, 1));
         double *x = NEW(double, a.n);
         assert_ok(nestchol_solve(solver, 1, b, NULL, 0, x));
         assert_at_most(residual_of(a, b, x), 1e-6);
-        repairs += finish(solver).repairs;
+        nestchol_destroy(solver);
     }
     assert_true(repairs > 0);
 }

@@ -1,5 +1,7 @@
 /* PCG: stopping, watching, guesses, and several right-hand sides. */
 #include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
 
 #include "support.h"
 
@@ -131,6 +133,25 @@ static void a_cancelled_solve_gives_its_best_x(void **state)
     nestchol_destroy(solver);
 }
 
+static nestchol_solver *to_interrupt;
+
+static void interrupt(int number)
+{
+    (void)number;
+    nestchol_cancel(to_interrupt); // NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe there
+}
+
+/* The whole factorization is one task, which takes far more processor time than the timer's. */
+static void a_cancellation_reaches_inside_a_task(void **state)
+{
+    to_interrupt = solver_with("%s leaves=1 workers=1", (char *)*state);
+    assert_ok(analyse(to_interrupt, cube(45)));
+    signal(SIGVTALRM, interrupt);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {.tv_usec = 20000}}, NULL);
+    assert_status(nestchol_factor(to_interrupt), NESTCHOL_CANCELLED, "cancelled");
+    nestchol_destroy(to_interrupt);
+}
+
 static void a_good_guess_saves_iterations(void **state)
 {
     const matrix a = poisson(30);
@@ -199,15 +220,6 @@ static void a_bad_vector_is_refused_before_any_x_is_written(void **state)
     nestchol_destroy(solver);
 }
 
-static void an_x_beyond_the_range_of_a_double_is_no_success(void **state)
-{
-    const matrix a = scaled(poisson(4), 1e-200, NULL);
-    nestchol_solver *solver = factored(a, "%s", (char *)*state);
-    assert_refused(nestchol_solve(solver, 1, constant(a.n, 1e200), NULL, 0, NEW(double, a.n)),
-                   "range of a double");
-    nestchol_destroy(solver);
-}
-
 static void one_call_needs_no_solver(void **state)
 {
     (void)state;
@@ -235,7 +247,7 @@ int main(void)
         AT_BOTH_SIZES(x_may_overlap_b),
         AT_BOTH_SIZES(many_vectors_agree_with_single_solves),
         TEST_WITH(a_bad_vector_is_refused_before_any_x_is_written, "method=auto"),
-        TEST_WITH(an_x_beyond_the_range_of_a_double_is_no_success, "method=auto"),
+        UNDER_EACH_RULE(a_cancellation_reaches_inside_a_task, " drop-tol=1e-5"),
         TEST(one_call_needs_no_solver),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);

@@ -74,7 +74,7 @@ static int64_t checked_leaves(nestchol_solver *solver, matrix a)
 
 static nestchol_solver *exact_solver(void **state, const char *option, double value)
 {
-    return solver_with("drop-tol=0 %s %s=%g", (char *)*state, option, value);
+    return solver_with("drop-tol=0 kappa=5 %s %s=%g", (char *)*state, option, value);
 }
 
 static const nc_node *root_of(const nestchol_solver *solver)

@@ -127,6 +127,33 @@ static void singularity_may_come_and_go(void **state)
     nestchol_destroy(solver);
 }
 
+static void factoring_after_a_kept_update_is_refactoring(void **state)
+{
+    static const double factors[] = {1e6, 1e60, 1e-60};
+    const matrix a = grid(60, 1, 1);
+    const double *b = random_vector(a.n, 1);
+    for (int k = 0; k < 2 * COUNT(factors); k++) {
+        const matrix changed = scaled(a, factors[k / 2], NULL);
+        double *x[2];
+        for (int keep = 0; keep < 2; keep++) {
+            nestchol_solver *solver = solver_with("%s", (char *)*state);
+            assert_ok(nestchol_set_near_null_space(solver, a.n, k % 2, constant(a.n, 1)));
+            assert_ok(analyse(solver, a));
+            assert_ok(nestchol_factor(solver));
+            const double *z = applied(solver, a.n);
+            assert_ok(update(solver, changed, keep ? NESTCHOL_KEEP_FACTOR : NESTCHOL_REFACTOR));
+            if (keep) {
+                assert_same_bits(a.n, applied(solver, a.n), z);
+                solution(solver, changed, b);
+                assert_ok(nestchol_factor(solver));
+            }
+            x[keep] = solution(solver, changed, b);
+            nestchol_destroy(solver);
+        }
+        assert_same_bits(a.n, x[0], x[1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +165,7 @@ int main(void)
         AT_BOTH_SIZES(a_useless_factor_is_replaced_within_the_solve),
         UNDER_EACH_METHOD(an_update_before_any_factor_makes_one, ""),
         AT_BOTH_SIZES(a_refused_update_leaves_the_old_system),
+        AT_BOTH_SIZES(factoring_after_a_kept_update_is_refactoring),
         AT_BOTH_SIZES(singularity_may_come_and_go),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);

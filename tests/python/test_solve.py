@@ -231,3 +231,16 @@ def test_hints_name_keywords(a, tmp_path):
         nestchol.factor(a, drop_tol=-1)
     with pytest.raises(nestchol.InputError, match="record=True"):
         nestchol.factor(a).write_trace(tmp_path / "trace")
+    with pytest.raises(nestchol.NotConvergedError, match="raise max_iterations and pass this x"):
+        nestchol.solve(a, np.ones(900), max_iterations=1, **WEAK)
+
+
+def test_only_a_given_tolerance_is_strict():
+    a, b = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(90000, 90000)), np.full(90000, 0.1)
+    _, report = nestchol.solve(a, b, tol=None)
+    assert report.converged_by in ("error", "backward_error")
+    assert report.backward_error < 1e-14
+    with pytest.raises(nestchol.NotConvergedError, match="raise tol or"):
+        nestchol.solve(a, b, tol=1e-8)
+    with pytest.raises(nestchol.NotConvergedError, match="raise tol or"):
+        nestchol.factor(a).solve(b, tol=1e-8)

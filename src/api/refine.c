@@ -1,0 +1,170 @@
+#include "api/refine.h"
+
+#include "api/soft_modes.h"
+#include "base/numbers.h"
+
+/* The eigenvalues that rounded entries have moved off zero are taken to be at most so many times
+ * what a negative one, or the row sums, suggest. */
+static const double ROUNDED_SPREAD = 30;
+
+/* Two runs of PCG with one factor estimate its amplification within this, unless one was blind. */
+static const double SAME_AMPLIFICATION = 10;
+
+static double curvature_of_x(const nc_system *s)
+{
+    return s->norms.scaled_x > 0 ? s->norms.energy / s->norms.scaled_x : INFINITY;
+}
+
+static bool broke_down(const nc_system *s)
+{
+    return s->outcome.ending == NC_FLAT || s->outcome.ending == NC_DIVERGED;
+}
+
+/* The level at which the last round has shown A to be singular, or 0. A negative eigenvalue shows
+ * that the entries were rounded, unless it is too large for that, and so do rows that nearly sum to
+ * zero. */
+static double singular_level(const nestchol_solver *solver, const nc_system *s)
+{
+    const double level = nc_null_level(solver), flatness = fabs(curvature_of_x(s));
+    const double negative = -fmin(s->outcome.most_negative, curvature_of_x(s));
+    double rounded =
+        ROUNDED_SPREAD * nc_moved_by(solver, solver->null_space.components.rounding / 4);
+    if (negative > level && negative <= nc_moved_by(solver, NC_DATA_ROUNDING / 4))
+        rounded = fmax(rounded, ROUNDED_SPREAD * negative);
+    if (rounded > level && (flatness <= rounded || s->outcome.ending == NC_DIVERGED))
+        return rounded;
+    return broke_down(s) || flatness <= NC_NEARLY_NULL * level ? level : 0;
+}
+
+/* Null vectors are costly to search for, so it takes a sign of them. Row sums are cheap to look at.
+ */
+static nestchol_status look_for_null_vectors(const nc_batch *batch, bool *found, bool *flat)
+{
+    nestchol_solver *solver = batch->solver;
+    const nc_null_space *space = &solver->null_space;
+    const int known = space->count;
+    double level = 0;
+    for (int c = 0; c < batch->count; c++) {
+        const nc_system *s = batch->open[c];
+        if (s->outcome.ending == NC_INTERRUPTED || s->outcome.ending == NC_INDEFINITE)
+            continue;
+        if (s->outcome.ending == NC_TOO_SLOW || singular_level(solver, s) > 0 ||
+            curvature_of_x(s) <= nc_moved_by(solver, solver->survey.deficit))
+            NC_TRY(nc_trace_components(solver));
+        level = fmax(level, singular_level(solver, s));
+    }
+    if (level > 2 * space->searched)
+        NC_TRY(nc_search_null_space(solver, level));
+    *found = space->count > known;
+    *flat = space->count > 0 && (level > 0 || space->rounding > 0);
+    return NESTCHOL_OK;
+}
+
+/* PCG knows only the modes that b excites. Where M may be too stiff on others, the estimate is
+ * checked on a known solution, unless r is too small to matter even in the softest rows. */
+static nestchol_status check_estimate(const nc_batch *batch, nc_system *s, int64_t factorization)
+{
+    nestchol_solver *solver = batch->solver;
+    const nc_verdict verdict = nc_judge(&batch->demand, &s->evidence);
+    const bool blind = nc_factor_is_blind(solver) && batch->demand.stop == NC_STOP_RESIDUAL;
+    if (!verdict.final ||
+        (verdict.status != NESTCHOL_OK && verdict.status != NESTCHOL_INCONSISTENT) ||
+        nc_is_backward_stable(&s->evidence) ||
+        !(blind || nc_error_in_soft_rows(batch, s) > NC_ERROR_SLACK * batch->demand.tol))
+        return NESTCHOL_OK;
+    if (!nc_factor_is_faithful(solver))
+        NC_TRY(nc_measure_amplification(solver));
+    if (solver->report.factorizations != factorization) {
+        nc_distrust_rounds(s);
+    } else if (solver->amplification > SAME_AMPLIFICATION * s->outcome.amplification) {
+        const double estimate =
+            s->evidence.estimate * solver->amplification / s->outcome.amplification;
+        nc_distrust_rounds(s);
+        s->evidence.estimate = estimate;
+        s->outcome.amplification = solver->amplification;
+    }
+    return NESTCHOL_OK;
+}
+
+/* Close the systems whose verdict is final, and give the others a stronger factor if they need it.
+ * A second factor that gets stuck too says that the fault is with A or b. */
+static nestchol_status judge(nc_batch *batch, bool *was_stuck)
+{
+    nestchol_solver *solver = batch->solver;
+    const bool may_be_stuck = !*was_stuck && nc_may_strengthen(solver);
+    double to_go = 0; /* iterations */
+    bool stuck = false;
+    int open = 0;
+    for (int c = 0; c < batch->count; c++) {
+        nc_system *s = batch->open[c];
+        s->verdict = nc_judge(&batch->demand, &s->evidence);
+        if (s->verdict.by == NC_BY_BACKWARD_ERROR || s->verdict.status == NESTCHOL_ACCURACY_LIMIT) {
+            NC_TRY(nc_solve_as_given(batch, s));
+            s->verdict = nc_judge(&batch->demand, &s->evidence);
+        }
+        if (s->verdict.status == NESTCHOL_ACCURACY_LIMIT && may_be_stuck &&
+            !nc_is_backward_stable(&s->evidence) && s->evidence.outside <= batch->demand.tol) {
+            s->verdict = (nc_verdict){.final = false};
+            stuck = true;
+        }
+        if (s->verdict.final &&
+            (s->verdict.status == NESTCHOL_OK || s->verdict.status == NESTCHOL_INCONSISTENT))
+            NC_TRY(nc_shorten(batch, s));
+        if (s->verdict.final)
+            continue;
+        batch->open[open++] = s;
+        to_go = fmax(to_go, s->outcome.to_go);
+    }
+    batch->count = open;
+    *was_stuck |= stuck;
+    return stuck || to_go > 0 ? nc_strengthen(solver, to_go) : NESTCHOL_OK;
+}
+
+/* With new null vectors, only an x that passed and did not run off along them stands. */
+static nestchol_status close_consistent(nc_batch *batch)
+{
+    int open = 0;
+    for (int c = 0; c < batch->count; c++) {
+        nc_system *s = batch->open[c];
+        const nc_verdict verdict = nc_judge(&batch->demand, &s->evidence);
+        bool in_range = false;
+        if (verdict.by == NC_BY_RESIDUAL)
+            NC_TRY(nc_is_in_range(batch, s, &in_range));
+        if (in_range)
+            s->verdict = verdict;
+        else
+            batch->open[open++] = s;
+    }
+    batch->count = open;
+    return open > 0 ? nc_restart_rounds(batch) : NESTCHOL_OK;
+}
+
+nestchol_status nc_refine(nc_batch *batch)
+{
+    nestchol_solver *solver = batch->solver;
+    if (batch->count == 0)
+        return NESTCHOL_OK;
+    if ((solver->report.null_pivots > 0 && !solver->stale) || solver->survey.least_diagonal == 0)
+        NC_TRY(nc_trace_components(solver));
+    NC_TRY(nc_start_rounds(batch));
+    for (bool was_stuck = false; batch->count > 0;) {
+        const int64_t factorization = solver->report.factorizations;
+        bool found, flat;
+        NC_TRY(nc_run_round(batch));
+        NC_TRY(look_for_null_vectors(batch, &found, &flat));
+        if (found)
+            NC_TRY(close_consistent(batch));
+        if (flat && batch->count > 0)
+            NC_TRY(nc_pin_factor(solver));
+        if (found)
+            continue;
+        for (int c = 0; c < batch->count; c++)
+            NC_TRY(check_estimate(batch, batch->open[c], factorization));
+        for (int c = 0; solver->report.factorizations != factorization && c < batch->count; c++)
+            batch->open[c]->outcome.to_go = 0; /* they have their stronger factor */
+        NC_TRY(judge(batch, &was_stuck));
+        for (int c = 0; solver->report.factorizations != factorization && c < batch->count; c++)
+            nc_distrust_rounds(batch->open[c]);
+    }
+    return NESTCHOL_OK;
+}
