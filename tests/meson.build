@@ -4,6 +4,7 @@ subdir('core')
 subdir('io')
 subdir('cli')
 subdir('runtime')
+subdir('differential')
 
 pytest_python = import('python').find_installation()
 pytest_arguments = ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider']
