@@ -99,6 +99,11 @@ static nestchol_status cut_with_ptscotch(nc_comm *comm, const nc_slab *slab, nc_
                                          int32_t *part)
 {
     const nc_csr a = slab->rows;
+    if (SCOTCH_numSizeof() != sizeof(SCOTCH_Num)) /* both builds have the same soname */
+        return NC_FAIL(
+            NESTCHOL_RUNTIME_FAILED,
+            "the program has loaded a PT-SCOTCH with 64-bit integers, and nestchol needs "
+            "one with 32-bit integers");
     NC_TRY(nc_check_edge_count(a.start[a.n]));
     int32_t *start = NC_ZEROS(arena, int32_t, a.n + 1),
             *index = NC_NEW(arena, int32_t, a.start[a.n] + 1);

@@ -42,6 +42,10 @@ nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the communicator or the place for the solver is null");
     *mpi = NULL;
     NC_TRY(check_mpi());
+    int two_groups;
+    MPI_Comm_test_inter(communicator, &two_groups);
+    if (two_groups)
+        return NC_FAIL(NESTCHOL_BAD_INPUT, "a solver cannot run on an intercommunicator");
     nestchol_mpi made = {.before = nc_transport_traffic()};
     MPI_Comm own;
     MPI_Comm_dup(communicator, &own);

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import unittest
+from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
@@ -68,6 +69,15 @@ class RanksTest(CommandTest):
             self.assertEqual(report["peak_bytes"], max(row["peak_bytes"] for row in table))
             self.assertEqual([row["solve_bytes"] > 0 for row in table], [ranks > 1] * ranks)
             self.assertTrue(all(row["peak_rss"] > 1e6 for row in table))
+
+    def test_a_ptscotch_with_wide_integers_is_refused(self):
+        wide = next(Path("/usr/lib").glob("*/scotch-int64/libptscotch.so"), None)
+        if not wide:
+            self.skipTest("Debian's 64-bit PT-SCOTCH is not installed")
+        arguments = [self.save("A.mtx", A), "--dissection", "top"]
+        preload = f"LD_PRELOAD={wide}:{wide.with_name('libscotch.so')}"
+        done = self.launch(2, *arguments, status=3, flags=["-x", preload])
+        self.assertIn("64-bit integers", done.stderr)
 
     def test_petsc_files(self):
         self.assert_solves(3, B[:, :1], self.write("A.petsc", petsc_bytes(">i4", ">f8")))

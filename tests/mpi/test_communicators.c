@@ -73,6 +73,16 @@ static void overlapping_solvers_stay_alive(void **state)
     assert_false(nc_engine_runs());
 }
 
+static void an_intercommunicator_is_refused(void **state)
+{
+    (void)state;
+    MPI_Comm between_rows;
+    nestchol_mpi *mpi;
+    MPI_Intercomm_create(row, 0, MPI_COMM_WORLD, world_rank < 2 ? 2 : 0, 0, &between_rows);
+    assert_refused(nestchol_mpi_create(between_rows, &mpi), "intercommunicator");
+    MPI_Comm_free(&between_rows);
+}
+
 static void a_setting_that_needs_all_ranks_is_refused(void **state)
 {
     (void)state;
@@ -131,8 +141,11 @@ static void the_host_runs_starpu_mpi(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(some_ranks_take_no_part),        TEST(disjoint_sets_at_once_and_others_in_turn),
-        TEST(overlapping_solvers_stay_alive), TEST(a_setting_that_needs_all_ranks_is_refused),
+        TEST(some_ranks_take_no_part),
+        TEST(disjoint_sets_at_once_and_others_in_turn),
+        TEST(overlapping_solvers_stay_alive),
+        TEST(an_intercommunicator_is_refused),
+        TEST(a_setting_that_needs_all_ranks_is_refused),
         TEST(the_host_runs_starpu_mpi),
     };
     start_ranks(argc, argv);
