@@ -17,6 +17,9 @@ declare -A packages=(
                 python3-venv python3-build libpetsc-real-dev libopenmpi-dev openmpi-bin"
     [mpi]="libopenmpi-dev openmpi-bin libptscotch-dev"
     [starpu]="autoconf automake libtool make g++ dpkg-dev libfxt-dev libopenmpi-dev"
+    [namespaces]="iproute2"
+    [petsc64]="libpetsc64-real-dev"
+    [aarch64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user"
     [clang]="clang libclang-rt-dev"
     [lint]="git clang-format clang-tidy mypy shellcheck"
     [coverage]="gcovr"
@@ -40,6 +43,21 @@ need() {
     as_root apt-get -qq update
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends "${missing[@]}" >&2
+}
+
+# private_apt deb|deb-src SUITE [APT OPTION...]: set the array `apt` to an apt-get for that suite, on
+# the mirror that apt already uses. Its state is in the current folder, so it needs no root and
+# leaves the system's alone.
+private_apt() {
+    local mirror
+    # shellcheck disable=SC2016 # apt expands $(REPO_URI)
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+        "${mirror:?apt knows no Debian mirror; run apt-get update} $2 main" >sources.list
+    mkdir -p lists/partial cache/archives/partial
+    apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache" "${@:3}")
+    "${apt[@]}" update
 }
 
 # The most CPU workers that the StarPU in pkg-config's reach can start.

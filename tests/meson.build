@@ -18,6 +18,7 @@ mpi_environment = core_environment + {
   'OMPI_MCA_oob_tcp_if_include': 'lo',
   'OMPI_MCA_odls_base_sigkill_timeout': '0',
   'OMPI_MCA_rmaps_base_oversubscribe': '1',
+  'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe',
   'OMPI_ALLOW_RUN_AS_ROOT': '1',
   'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
 }
