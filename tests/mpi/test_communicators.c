@@ -56,12 +56,13 @@ static void disjoint_sets_at_once_and_others_in_turn(void **state)
 static void overlapping_solvers_stay_alive(void **state)
 {
     (void)state;
-    const MPI_Comm on[] = {row, MPI_COMM_WORLD, column, reversed, MPI_COMM_WORLD};
-    nestchol_mpi *solvers[COUNT(on)];
-    for (int k = 0; k < COUNT(on); k++)
+    enum { SOLVERS = 5 };
+    const MPI_Comm on[SOLVERS] = {row, MPI_COMM_WORLD, column, reversed, MPI_COMM_WORLD};
+    nestchol_mpi *solvers[SOLVERS];
+    for (int k = 0; k < SOLVERS; k++)
         solvers[k] = factored_on(on[k]);
-    for (int first = 0; first < COUNT(on); first++) {
-        for (int k = first; k < COUNT(on); k++) {
+    for (int first = 0; first < SOLVERS; first++) {
+        for (int k = first; k < SOLVERS; k++) {
             if (world_rank < 2)
                 solve_once_on(row);
             if (k % 2)
