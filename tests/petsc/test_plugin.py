@@ -1,5 +1,6 @@
 """The plug-in, loaded into a PETSc program that was built without it."""
 
+import math
 import os
 import re
 import subprocess
@@ -54,6 +55,14 @@ def test_own_pcg():
     output = run(f"-ksp_type preonly -pc_type nestchol {options} -ksp_view")
     assert_solved(output, 1)
     assert "own PCG" in output
+
+
+def test_only_a_given_tolerance_is_strict():
+    shift = 1e-9 - (4 - 4 * math.cos(math.pi / 31))  # which leaves 1e-9 as the least eigenvalue
+    options = f"-ksp_type preonly -pc_type nestchol -pc_nestchol_solve -side 30 -shift {shift}"
+    reason, _, residual = solves(run(options))["first"]
+    assert reason.startswith("CONVERGED") and 1e-8 < residual < 1e-4
+    assert solves(run(f"{options} -pc_nestchol_tol 1e-8"))["first"][0] == "DIVERGED_PC_FAILED"
 
 
 def test_view_shows_options_and_refactoring_and_nothing_leaks():
