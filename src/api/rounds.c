@@ -280,8 +280,14 @@ static double estimate_error(const nc_batch *batch, const nc_system *s, double c
         return INFINITY;
     if (batch->demand.stop == NC_STOP_RESIDUAL)
         return change > 2 ? INFINITY : outcome->error + noise * change;
+    /* No residual test backs this one up. But |r|^2 / |A| is a lower bound on the error's energy.
+     */
+    const nc_norms *norms = &s->norms;
+    const double scale = fmax(nc_square(s->energy), fabs(norms->energy));
+    const double least = s->evidence.inside / s->evidence.residual *
+                         ratio(norms->scaled_r, scale * (double)batch->solver->survey.longest_row);
     return outcome->error + (outcome->energy > 0 ? noise * outcome->energy / s->energy : 0) +
-           DBL_EPSILON * ratio(s->norms.scaled_x, s->norms.energy);
+           fmax(least, DBL_EPSILON * ratio(norms->scaled_x, norms->energy));
 }
 
 static void take_evidence(const nc_batch *batch, nc_system *s)
@@ -357,7 +363,7 @@ nestchol_status nc_is_in_range(const nc_batch *batch, const nc_system *s, bool *
 nestchol_status nc_solve_as_given(const nc_batch *batch, nc_system *s)
 {
     nestchol_solver *solver = batch->solver;
-    if (!is_rounded(solver) || s->evidence.outside == 0 || batch->demand.stop == NC_STOP_ENERGY)
+    if (!is_rounded(solver) || s->evidence.outside == 0)
         return NESTCHOL_OK;
     const nc_batch one = {solver, batch->demand, batch->arena, 1, {s}};
     s->as_given = true;

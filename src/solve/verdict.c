@@ -63,7 +63,8 @@ nc_verdict nc_judge(const nc_demand *demand, const nc_evidence *e)
         return success(by_residual ? NC_BY_RESIDUAL : NC_BY_ENERGY);
     if (passes && (settled || estimated) && row_error(e) <= NC_ERROR_SLACK * tol)
         return success(NC_BY_RESIDUAL);
-    if (!by_residual && estimated && e->ending == NC_REACHED)
+    if (!by_residual && estimated && e->ending == NC_REACHED &&
+        (e->outside <= tol || e->outside_error <= NC_ROUNDING_LEVEL))
         return success(NC_BY_ENERGY);
     if (!demand->strict && settled && stable && e->outside <= tol)
         return success(NC_BY_ERROR);
@@ -80,7 +81,7 @@ nc_verdict nc_judge(const nc_demand *demand, const nc_evidence *e)
         return success(NC_BY_RESIDUAL);
     if (!demand->strict && stable && e->correction <= SHRUNK)
         return success(NC_BY_BACKWARD_ERROR);
-    if (!demand->strict && e->outside > 0 && explained && (e->inside <= tol || settled))
+    if (!demand->strict && e->outside > 0 && explained && (e->inside <= tol || least_squares))
         return success(NC_BY_BACKWARD_ERROR);
     if (e->more_null_vectors && !stable && e->residual > tol)
         return failure(NESTCHOL_INCONSISTENT);

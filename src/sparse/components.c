@@ -33,7 +33,15 @@ typedef struct row_sums {
     double excess, deficit; /* the most and minus the least, over the sum of the row's moduli */
     bool weak, strict;      /* some row is not diagonally dominant; some row strictly is */
     bool positive;          /* some coupling is */
+    bool full_digits;       /* some row with a sum has a diagonal entry that was not rounded */
 } row_sums;
+
+/* Whether a number is a float, or has at most eight digits. */
+static bool looks_rounded(double value)
+{
+    const double digits = value * pow(10, 7 - floor(log10(value)));
+    return (float)value == value || fabs(digits - round(digits)) <= 8 * DBL_EPSILON * digits;
+}
 
 static void add_row(const nc_csr *a, int32_t i, row_sums *sums)
 {
@@ -49,18 +57,22 @@ static void add_row(const nc_csr *a, int32_t i, row_sums *sums)
     sums->strict |= 2 * diagonal - size > noise;
     if (fabsl(sum) <= noise)
         return;
+    sums->full_digits = sums->full_digits || !looks_rounded((double)diagonal);
     sums->total += sum;
     sums->squares += sum * sum;
     sums->excess = fmax(sums->excess, (double)(sum / size));
     sums->deficit = fmax(sums->deficit, (double)(-sum / size));
 }
 
-/* Rounded entries leave row sums of either sign. They are taken for a true ground once one of them
- * stands out, or their total is four standard deviations above zero. */
+/* Rounded entries leave row sums of either sign. If their total is positive the matrix may well be
+ * definite, and they count as noise only if the entries show their rounding, no sum stands out, and
+ * the total is within four standard deviations. */
 static bool sums_are_noise(const row_sums *sums)
 {
-    return sums->deficit <= NC_DATA_ROUNDING / 2 && sums->excess <= 16 * sums->deficit &&
-           sums->total <= 4 * sqrtl(sums->squares);
+    if (fmax(sums->deficit, sums->excess) > NC_DATA_ROUNDING / 2)
+        return false;
+    return sums->total <= 0 || (!sums->full_digits && sums->excess <= 16 * sums->deficit &&
+                                sums->total <= 4 * sqrtl(sums->squares));
 }
 
 nestchol_status nc_classify_components(const nc_csr *a, nc_arena *arena, nc_arena *scratch,

@@ -46,7 +46,11 @@ reason reason_named(const char *name)
 
 fault judge_refusal(const reference *ref, nestchol_status status)
 {
-    return status == NESTCHOL_NOT_POSITIVE_DEFINITE && !is_well_posed(ref) ? NO_FAULT : REFUSED;
+    /* Such a matrix may have more null vectors, to rounding, than a limit on memory has room for.
+     */
+    const bool honest =
+        status == NESTCHOL_NOT_POSITIVE_DEFINITE || status == NESTCHOL_OUT_OF_MEMORY;
+    return honest && !is_well_posed(ref) ? NO_FAULT : REFUSED;
 }
 
 /* ---- What is true of one returned x ---- */
@@ -244,6 +248,13 @@ static fault judge_shortfall(int count, const facts *all, nestchol_status status
     if (status == NESTCHOL_INCONSISTENT && all->truth->may_be_singular)
         return NO_FAULT;
     for (int k = 0; k < count; k++) {
+        /* A b that was made as A x carries the rounding of that x, which may be far longer than
+         * ours. */
+        const bool off =
+            all[k].truth->outside >
+            fmax(all[k].asked->tol, 10 * uncertainty_of(all[k].p) * all[k].cancellation);
+        if (off && status == NESTCHOL_INCONSISTENT)
+            return NO_FAULT;
         consistent &= is_consistent(&all[k]);
         within_reach &= is_within_reach(&all[k]) && !all[k].asked->may_stall;
     }
