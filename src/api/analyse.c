@@ -200,6 +200,7 @@ nestchol_status nc_analyse(nestchol_solver *solver, const nestchol_matrix *a, in
 {
     nc_input input = {.arena = {.ledger = &solver->ledger}};
     solver->block_size = block_size;
+    solver->condition = 0;
     nestchol_status status = accept(solver, a, &input, &solver->survey);
     if (status == NESTCHOL_OK)
         status = take_stock(solver, &input.a);

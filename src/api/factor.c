@@ -143,10 +143,15 @@ bool nc_factor_is_faithful(const nestchol_solver *solver)
                               (solver->plan.recipe.rule == NC_SAMPLE && solver->read_as_is));
 }
 
-/* New values may have made a true mode of what was a null vector. */
+/* Weak links can set a body afloat, which `sample` sees unless it is stale. A scalar problem has a
+ * few by chance, in under a thousandth of its rows. And new values may have made a true mode of
+ * what was a null vector. */
 bool nc_factor_is_blind(const nestchol_solver *solver)
 {
-    return solver->plan.blind || (solver->stale && solver->report.null_pivots > 0);
+    const bool weak = solver->report.block_size == 1 && solver->survey.weakly_linked > 1e-3;
+    if (solver->stale)
+        return solver->plan.blind || weak || solver->report.null_pivots > 0;
+    return solver->plan.blind || (weak && solver->plan.recipe.rule == NC_DIAGONAL);
 }
 
 nestchol_status nestchol_factor(nestchol_solver *solver)

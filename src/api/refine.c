@@ -10,6 +10,15 @@ static const double ROUNDED_SPREAD = 30;
 /* Two runs of PCG with one factor estimate its amplification within this, unless one was blind. */
 static const double SAME_AMPLIFICATION = 10;
 
+/* The directions of two runs are as flat within this, unless one missed the softest modes. */
+static const double FAR_SOFTER = 1000;
+
+static bool vouches_for_x(nc_verdict verdict)
+{
+    return verdict.final &&
+           (verdict.status == NESTCHOL_OK || verdict.status == NESTCHOL_INCONSISTENT);
+}
+
 static double curvature_of_x(const nc_system *s)
 {
     return s->norms.scaled_x > 0 ? s->norms.energy / s->norms.scaled_x : INFINITY;
@@ -60,17 +69,24 @@ static nestchol_status look_for_null_vectors(const nc_batch *batch, bool *found,
     return NESTCHOL_OK;
 }
 
-/* PCG knows only the modes that b excites. Where M may be too stiff on others, the estimate is
- * checked on a known solution, unless r is too small to matter even in the softest rows. */
+/* Whether an error could lie in a mode that b did not excite, and that PCG so did not see. */
+static bool may_hide_an_error(const nc_batch *batch, const nc_system *s)
+{
+    const nestchol_solver *solver = batch->solver;
+    const double allowed = NC_ERROR_SLACK * batch->demand.tol;
+    const bool seen_softer =
+        solver->condition > fmax(1 / allowed, FAR_SOFTER / s->outcome.flatness);
+    if (nc_is_backward_stable(&s->evidence))
+        return false;
+    return nc_error_in_soft_rows(batch, s) > allowed ||
+           (batch->demand.stop == NC_STOP_RESIDUAL && (seen_softer || nc_factor_is_blind(solver)));
+}
+
+/* Where M may be too stiff on such a mode, PCG's estimate is checked on a known solution. */
 static nestchol_status check_estimate(const nc_batch *batch, nc_system *s, int64_t factorization)
 {
     nestchol_solver *solver = batch->solver;
-    const nc_verdict verdict = nc_judge(&batch->demand, &s->evidence);
-    const bool blind = nc_factor_is_blind(solver) && batch->demand.stop == NC_STOP_RESIDUAL;
-    if (!verdict.final ||
-        (verdict.status != NESTCHOL_OK && verdict.status != NESTCHOL_INCONSISTENT) ||
-        nc_is_backward_stable(&s->evidence) ||
-        !(blind || nc_error_in_soft_rows(batch, s) > NC_ERROR_SLACK * batch->demand.tol))
+    if (!vouches_for_x(nc_judge(&batch->demand, &s->evidence)) || !may_hide_an_error(batch, s))
         return NESTCHOL_OK;
     if (!nc_factor_is_faithful(solver))
         NC_TRY(nc_measure_amplification(solver));
@@ -107,8 +123,7 @@ static nestchol_status judge(nc_batch *batch, bool *was_stuck)
             s->verdict = (nc_verdict){.final = false};
             stuck = true;
         }
-        if (s->verdict.final &&
-            (s->verdict.status == NESTCHOL_OK || s->verdict.status == NESTCHOL_INCONSISTENT))
+        if (vouches_for_x(s->verdict))
             NC_TRY(nc_shorten(batch, s));
         if (s->verdict.final)
             continue;

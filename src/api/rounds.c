@@ -35,10 +35,22 @@ static double unit_of(const nc_system *s)
     return ldexp(1, s->magnitude.row - s->magnitude.plain);
 }
 
-/* Whether the null vectors are those of a matrix that A was rounded from. */
+/* Whether the null vectors are those of a matrix that A was rounded from, and A itself is regular.
+ * Rounding that only made it asymmetric leaves it singular to PCG. */
 static bool is_rounded(const nestchol_solver *solver)
 {
-    return solver->null_space.rounding > nc_sum_rounding(solver->survey.longest_row + 1);
+    const nc_survey *survey = &solver->survey;
+    return solver->null_space.rounding >
+           fmax(nc_sum_rounding(survey->longest_row + 1), 4 * survey->skew);
+}
+
+/* The backward error that rounding in A's entries explains. It was measured against the diagonal,
+ * and |A| is a few times that. A b that was made as A x also carries what rounding made of x's null
+ * part, which is allowed to be a thousand times the rest. */
+static double explained_error(const nestchol_solver *solver)
+{
+    const double rounding = fmax(solver->null_space.rounding, solver->survey.skew);
+    return fmax(4 * rounding, is_rounded(solver) ? 1000 * nc_moved_by(solver, rounding / 4) : 0);
 }
 
 /* No x can reduce r's null part, so it is set aside. */
@@ -46,7 +58,7 @@ static nestchol_status split_residual(const nc_batch *batch, nc_system *s)
 {
     const nc_null_space *space = &batch->solver->null_space;
     nc_evidence *e = &s->evidence;
-    e->data_rounding = fmax(space->rounding, batch->solver->survey.skew);
+    e->data_rounding = explained_error(batch->solver);
     e->more_null_vectors = space->count == NC_MOST_NULL_VECTORS;
     e->outside = e->outside_error = 0;
     e->inside = e->residual;
@@ -210,7 +222,7 @@ static nc_goal goal_of(const nc_batch *batch, const nc_system *s)
         .start = s->evidence.inside};
     /* Deeper than this, PCG would begin to invert what rounding made of the zero eigenvalues. */
     if (is_rounded(batch->solver) && !s->as_given && !goal.pinned)
-        goal.deepest = sqrt(s->evidence.data_rounding);
+        goal.deepest = sqrt(batch->solver->null_space.rounding);
     if (!goal.by_energy) {
         const double room = outside < tol ? tol * sqrt(1 - nc_square(outside / tol)) : tol;
         const double floor = UNDER_ROUNDING * fmax(ratio(s->norms.s, s->norms.b), 1);
@@ -260,6 +272,7 @@ static nestchol_status correct(const nc_batch *batch)
         nc_system *s = batch->open[c];
 
         s->outcome = lanes[c].outcome;
+        solver->condition = fmax(solver->condition, 1 / s->outcome.flatness);
         s->rounds++;
         s->evidence.rounds++;
         if (s->r)
@@ -366,20 +379,21 @@ nestchol_status nc_solve_as_given(const nc_batch *batch, nc_system *s)
     if (!is_rounded(solver) || s->evidence.outside == 0)
         return NESTCHOL_OK;
     const nc_batch one = {solver, batch->demand, batch->arena, 1, {s}};
+    const double before = s->evidence.residual;
     s->as_given = true;
     NC_TRY(find_residuals(&one));
     NC_TRY(correct(&one));
     s->outcome.to_go = 0;
-    s->as_given = s->outcome.ending == NC_REACHED;
-    if (!s->as_given)
-        set_x(batch, s, s->previous);
     NC_TRY(find_residuals(&one));
-    if (s->as_given) {
-        s->evidence.stalls = 0;
-        s->least_correction = s->least_residual = INFINITY;
-        s->evidence.ending = NC_REACHED;
-        take_evidence(batch, s);
+    s->as_given = s->outcome.ending == NC_REACHED && s->evidence.residual < before;
+    if (!s->as_given) {
+        set_x(batch, s, s->previous);
+        return find_residuals(&one);
     }
+    s->evidence.stalls = 0;
+    s->least_correction = s->least_residual = INFINITY;
+    s->evidence.ending = NC_REACHED;
+    take_evidence(batch, s);
     return NESTCHOL_OK;
 }
 

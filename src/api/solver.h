@@ -31,6 +31,7 @@ struct nestchol_solver {
     nc_plan plan;
     nc_forest forest;
 
+    double condition;         /* the most p^T diag(A) p / p^T A p that its solves have met */
     nc_null_space null_space; /* as far as solves have had reason to look for it */
 
     /* Of the factor: */

@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 
 #include "base/address_space.h"
@@ -65,10 +66,17 @@ NC_AT_LOAD static void set_up(void)
 /* OpenMP keeps a count for each thread, and OpenBLAS follows that of the thread that calls it. */
 static void suspend_openmp(void)
 {
-    if (set_openmp_threads) {
-        callers_openmp_threads = get_openmp_threads();
-        set_openmp_threads(1);
-    }
+    static _Thread_local bool introduced;
+    if (!set_openmp_threads)
+        return;
+    /* LLVM's OpenMP moves a thread that it meets for the first time to a mask of its own. */
+    cpu_set_t mask;
+    const bool first = !introduced && sched_getaffinity(0, sizeof mask, &mask) == 0;
+    callers_openmp_threads = get_openmp_threads();
+    set_openmp_threads(1);
+    if (first)
+        sched_setaffinity(0, sizeof mask, &mask);
+    introduced = true;
 }
 
 static void restore_openmp(void)

@@ -10,6 +10,9 @@
  */
 static const double SKEW_TOLERANCE = NC_DATA_ROUNDING / 2;
 
+/* A coupling between these shares of its diagonal entry is a weak link. */
+static const double LEAST_LINK = 1e-13, WEAK_LINK = 1e-6;
+
 typedef struct skew {
     double size;
     int32_t i, j;
@@ -26,6 +29,13 @@ static const nc_survey NOTHING = {.least_diagonal = INFINITY,
                                   .least_coupled = INFINITY,
                                   .most_diagonal = -INFINITY,
                                   .bad_row = INT32_MAX};
+
+static double from_bits(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 
 /* `sum` and `size` are those of the row's couplings, and of their moduli. */
 static void note_row(nc_survey *s, int64_t length, double diagonal, double sum, double size)
@@ -57,23 +67,22 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
     for (int32_t i = rows.first; i < rows.end; i++) {
         const int64_t first = a.start[i], end = a.start[i + 1];
         int64_t lower = 0;
-        uint64_t most = 0; /* moduli compare as their bits */
+        uint64_t most = 0, least = UINT64_MAX; /* moduli compare as their bits; least is less one */
         double sum = 0, size = 0;
         for (int64_t p = first; p < end; p++) {
             const int32_t j = a.index[p];
             uint64_t bits;
             memcpy(&bits, &a.value[p], sizeof bits);
             bits &= -(uint64_t)(j != i);
-            double value;
-            memcpy(&value, &bits, sizeof value);
-            sum += value;
-            size += fabs(value);
+            sum += from_bits(bits);
+            size += fabs(from_bits(bits));
             const uint64_t place = nc_pair_hash(i, j);
             s.pattern += place;
             s.pattern_skew ^= place;
             s.value_skew ^= nc_fold(place, bits);
             lower += j < i;
             most = NC_MAX(most, bits << 1);
+            least = NC_MIN(least, (bits << 1) - 1);
         }
         const bool stored = first + lower < end && a.index[first + lower] == i;
         const double diagonal = stored ? a.value[first + lower] : 0;
@@ -81,9 +90,8 @@ static nestchol_status survey_band(void *context, int64_t band, nc_arena *scratc
         s.pattern -= stored ? nc_pair_hash(i, i) : 0;
         s.lower += lower;
         s.upper += end - first - lower - stored;
-        double coupling;
-        most >>= 1;
-        memcpy(&coupling, &most, sizeof coupling);
+        const double coupling = from_bits(most >> 1), link = from_bits((least + 1) >> 1);
+        s.weakly_linked += link > LEAST_LINK * diagonal && link < WEAK_LINK * diagonal;
         note_row(&s, end - first, diagonal, sum, size);
         s.most_coupling = NC_MAX(s.most_coupling, coupling);
         if (diagonal < 0 || (diagonal == 0 && coupling > 0))
@@ -108,6 +116,7 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
         survey->unlike_laplacian |= s->unlike_laplacian;
         survey->deficit = fmax(survey->deficit, s->deficit);
         survey->longest_row = NC_MAX(survey->longest_row, s->longest_row);
+        survey->weakly_linked += s->weakly_linked / NC_MAX(a->n, 1);
         survey->lower += s->lower;
         survey->upper += s->upper;
         survey->bad_row = NC_MIN(survey->bad_row, s->bad_row);
@@ -120,10 +129,16 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
 
 nestchol_status nc_share_survey(nc_peers *peers, nc_survey *s)
 {
-    double most[] = {
-        -s->least_diagonal,    -s->least_positive, -s->least_coupled, s->most_diagonal,
-        s->most_coupling,      s->deficit,         s->skew,           s->unlike_laplacian,
-        (double)s->longest_row};
+    double most[] = {-s->least_diagonal,
+                     -s->least_positive,
+                     -s->least_coupled,
+                     s->most_diagonal,
+                     s->most_coupling,
+                     s->deficit,
+                     s->skew,
+                     s->weakly_linked,
+                     s->unlike_laplacian,
+                     (double)s->longest_row};
     NC_TRY(nc_reduce(peers, NC_MOST, most, sizeof most / sizeof *most));
     const double *next = most;
     s->least_diagonal = -*next++;
@@ -133,6 +148,7 @@ nestchol_status nc_share_survey(nc_peers *peers, nc_survey *s)
     s->most_coupling = *next++;
     s->deficit = *next++;
     s->skew = *next++;
+    s->weakly_linked = *next++;
     s->unlike_laplacian = *next++ != 0;
     s->longest_row = (int64_t)*next;
     return NESTCHOL_OK;

@@ -14,6 +14,7 @@ typedef struct nc_survey {
     double
         deficit; /* the largest such sum, relative to the diagonal, that rounded entries explain */
     double skew; /* the largest |a_ij - a_ji| / sqrt(a_ii a_jj), from nc_check_symmetry */
+    double weakly_linked; /* the share of rows with a coupling that is tiny, but over rounding */
     int64_t longest_row;
     int64_t lower, upper; /* entries below and above the diagonal */
     int32_t bad_row;      /* the first whose diagonal is negative, or zero beside other entries */

@@ -20,13 +20,22 @@ typedef struct binding {
     SCOTCH_Strat strategy;
 } binding;
 
+/* The build with 64-bit integers has the same name, and larger structures. */
+static nestchol_status check_build(void)
+{
+    return SCOTCH_numSizeof() == sizeof(SCOTCH_Num)
+               ? NESTCHOL_OK
+               : NC_FAIL(NESTCHOL_RUNTIME_FAILED,
+                         "this SCOTCH is not the build with 32-bit integers");
+}
+
 static bool bind_graph(binding *b, const nc_graph *g, uint64_t seed)
 {
     SCOTCH_contextInit(&b->context);
     SCOTCH_graphInit(&b->source);
     SCOTCH_graphInit(&b->graph);
     SCOTCH_stratInit(&b->strategy);
-    if (SCOTCH_numSizeof() != sizeof(SCOTCH_Num) || SCOTCH_contextRandomClone(&b->context))
+    if (SCOTCH_contextRandomClone(&b->context))
         return false;
     SCOTCH_contextRandomSeed(&b->context, (SCOTCH_Num)(seed >> 34) + 1);
     return !SCOTCH_contextThreadSpawn(&b->context, 1, NULL) &&
@@ -43,9 +52,7 @@ static nestchol_status unbind(binding *b, bool done, const nc_graph *g)
     SCOTCH_contextExit(&b->context);
     return done ? NESTCHOL_OK
                 : NC_FAIL(NESTCHOL_RUNTIME_FAILED,
-                          "SCOTCH failed on a graph of %d vertices: it ran out of memory, or is "
-                          "not the build with 32-bit integers",
-                          g->n);
+                          "SCOTCH ran out of memory on a graph of %d vertices", g->n);
 }
 
 nestchol_status nc_check_edge_count(int64_t edges)
@@ -63,6 +70,7 @@ nestchol_status nc_scotch_bisect(const nc_graph *graph, double share, uint64_t s
     const SCOTCH_Num load[2] = {(SCOTCH_Num)(1000 * share), 1000 - (SCOTCH_Num)(1000 * share)};
     SCOTCH_Arch target;
     SCOTCH_archInit(&target);
+    NC_TRY(check_build());
     binding b;
     const bool done = bind_graph(&b, graph, seed) && !SCOTCH_archCmpltw(&target, 2, load) &&
                       !SCOTCH_stratGraphMap(&b.strategy, BISECT) &&
@@ -77,6 +85,7 @@ nestchol_status nc_scotch_separate(const nc_graph *graph, uint64_t seed, nc_aren
     int32_t *place = NC_NEW(scratch, int32_t, graph->n), blocks = 0;
     int32_t *range = NC_NEW(scratch, int32_t, graph->n + 1);
     NC_CHECK(scratch);
+    NC_TRY(check_build());
     binding b;
     const bool done = bind_graph(&b, graph, seed) &&
                       !SCOTCH_stratGraphOrder(&b.strategy, ONE_SEPARATOR) &&
@@ -94,6 +103,7 @@ nestchol_status nc_scotch_order(const nc_graph *graph, int32_t own, nc_arena *sc
     NC_CHECK(scratch);
     for (int32_t v = 0; v < own; v++)
         list[v] = v;
+    NC_TRY(check_build());
     binding b;
     const bool done =
         bind_graph(&b, graph, 0) && !SCOTCH_stratGraphOrder(&b.strategy, DISSECT) &&

@@ -1,6 +1,7 @@
 /* Counts and offsets past 2^31 and 2^32. The long arrays are mapped, and hardly touched. */
 #include <sys/mman.h>
 
+#include "base/blas.h"
 #include "factor/dense.h"
 #include "factor/factor.h"
 #include "sparse/survey.h"
@@ -110,8 +111,10 @@ static void a_front_may_pass_32_bits(void **state)
         for (int64_t j = 0; j < n; j++)
             memcpy(far + j * lead, near + j * n, (size_t)n * sizeof *far);
         int64_t null_pivots = 0;
+        assert_ok(nc_blas_hold(1));
         assert_ok(nc_dense_factor(near, n, n, n, &test_arena, &null_pivots));
         assert_ok(nc_dense_factor(far, lead, n, n, &test_arena, &null_pivots));
+        nc_blas_release();
         for (int64_t j = 0; j < n; j++)
             assert_at_most(error_of(n - j, far + j * lead + j, near + j * n + j), 1e-12);
         unmap(far, lead * n, sizeof *far);
