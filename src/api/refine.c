@@ -45,6 +45,20 @@ static double singular_level(const nestchol_solver *solver, const nc_system *s)
     return broke_down(s) || flatness <= NC_NEARLY_NULL * level ? level : 0;
 }
 
+/* A round that broke down after its residual passed needs no null vector, only the fact of one. */
+static nestchol_status check_if_singular(const nc_batch *batch, nc_system *s, bool *solved)
+{
+    nestchol_solver *solver = batch->solver;
+    nc_evidence if_singular = s->evidence;
+    if_singular.singular = true;
+    *solved = broke_down(s) && nc_judge(&batch->demand, &if_singular).by == NC_BY_RESIDUAL;
+    if (*solved && !solver->null_space.singular)
+        NC_TRY(nc_measure_amplification(solver));
+    s->evidence.singular = solver->null_space.singular;
+    *solved &= s->evidence.singular;
+    return NESTCHOL_OK;
+}
+
 /* Null vectors are costly to search for, so it takes a sign of them. Row sums are cheap to look at.
  */
 static nestchol_status look_for_null_vectors(const nc_batch *batch, bool *found, bool *flat)
@@ -52,10 +66,13 @@ static nestchol_status look_for_null_vectors(const nc_batch *batch, bool *found,
     nestchol_solver *solver = batch->solver;
     const nc_null_space *space = &solver->null_space;
     const int known = space->count;
+    const bool was_vast = space->vast;
     double level = 0;
     for (int c = 0; c < batch->count; c++) {
-        const nc_system *s = batch->open[c];
-        if (s->outcome.ending == NC_INTERRUPTED || s->outcome.ending == NC_INDEFINITE)
+        nc_system *s = batch->open[c];
+        bool solved;
+        NC_TRY(check_if_singular(batch, s, &solved));
+        if (solved || s->outcome.ending == NC_INTERRUPTED || s->outcome.ending == NC_INDEFINITE)
             continue;
         if (s->outcome.ending == NC_TOO_SLOW || singular_level(solver, s) > 0 ||
             curvature_of_x(s) <= nc_moved_by(solver, solver->survey.deficit))
@@ -64,7 +81,7 @@ static nestchol_status look_for_null_vectors(const nc_batch *batch, bool *found,
     }
     if (level > 2 * space->searched)
         NC_TRY(nc_search_null_space(solver, level));
-    *found = space->count > known;
+    *found = space->count > known || space->vast != was_vast;
     *flat = space->count > 0 && (level > 0 || space->rounding > 0);
     return NESTCHOL_OK;
 }

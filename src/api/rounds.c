@@ -12,6 +12,9 @@ static const double ONE_DIGIT = 0.1;
 /* No goal is set under this: rounding x to doubles leaves several times as much. */
 static const double UNDER_ROUNDING = DBL_EPSILON / 32;
 
+/* A component is held to no tolerance of its own, but its load may not be off by more than this. */
+static const double UNBALANCED = 1e-3;
+
 static size_t vector_bytes(const nc_batch *batch)
 {
     return (size_t)batch->solver->forest.tree.n * sizeof(double);
@@ -59,7 +62,9 @@ static nestchol_status split_residual(const nc_batch *batch, nc_system *s)
     const nc_null_space *space = &batch->solver->null_space;
     nc_evidence *e = &s->evidence;
     e->data_rounding = explained_error(batch->solver);
-    e->more_null_vectors = space->count == NC_MOST_NULL_VECTORS;
+    e->singular = space->singular;
+    e->more_null_vectors = space->vast;
+    e->unbalanced_component = false;
     e->outside = e->outside_error = 0;
     e->inside = e->residual;
     if (space->count == 0 || !s->r || !isfinite(e->residual) || s->as_given)
@@ -68,7 +73,18 @@ static nestchol_status split_residual(const nc_batch *batch, nc_system *s)
     NC_TRY(nc_null_norm(space, NC_ORTHOGONALLY, s->r, unit, &e->outside));
     NC_TRY(
         nc_null_norm(space, NC_AS_RESIDUAL, s->r, 1 / sqrt(s->norms.scaled_s), &e->outside_error));
-    const bool large = e->outside_error > NC_ROUNDING_LEVEL;
+    const double allowed = NC_ERROR_SLACK * batch->demand.tol;
+    const nc_balance balance = {s->b,
+                                s->x,
+                                s->r,
+                                nc_power_of_two(-s->magnitude.row),
+                                nc_power_of_two(x_exponent(batch, s)),
+                                4 * fmax(e->data_rounding, NC_ROUNDING_LEVEL),
+                                fmax(allowed, UNBALANCED),
+                                allowed * sqrt(s->norms.x)};
+    if (space->components.count > 1)
+        NC_TRY(nc_find_unbalanced(space, &balance, batch->arena, &e->unbalanced_component));
+    const bool large = e->outside_error > NC_ROUNDING_LEVEL || e->unbalanced_component;
     for (int pass = 0; large && pass < 2; pass++) /* the second takes what rounding left */
         NC_TRY(nc_remove_null_part(space, NC_ORTHOGONALLY, s->r));
     NC_TRY(nc_remove_null_part(space, NC_AS_RESIDUAL, s->r));
@@ -203,7 +219,8 @@ nestchol_status nc_start_rounds(const nc_batch *batch)
 static double flat_limit(const nestchol_solver *solver)
 {
     const nc_null_space *space = &solver->null_space;
-    return nc_null_level(solver) * (space->searched == 0 ? NC_NEARLY_NULL : space->count > 0);
+    return nc_null_level(solver) *
+           (space->searched == 0 || space->vast ? NC_NEARLY_NULL : space->singular);
 }
 
 static nc_goal goal_of(const nc_batch *batch, const nc_system *s)
@@ -283,13 +300,15 @@ static nestchol_status correct(const nc_batch *batch)
 
 /* PCG's estimate, with the error that rounding in its products leaves in a correction. It does not
  * hold for a correction that cancels most of x. A single step with an exact factor has none, and is
- * as good as any direct solve if its backward error is. */
+ * trusted like any direct solve: if its backward error is at rounding level, and no penalty has
+ * made that rounding large. */
 static double estimate_error(const nc_batch *batch, const nc_system *s, double change)
 {
     const nc_outcome *outcome = &s->outcome;
     const double noise = fmin(1, DBL_EPSILON / outcome->flatness);
     if (outcome->error == 0 &&
-        nc_backward_error_in_range(&s->evidence) > nc_sum_rounding(batch->solver->report.n))
+        (nc_backward_error_in_range(&s->evidence) > nc_sum_rounding(batch->solver->report.n) ||
+         (!s->refining && nc_error_in_soft_rows(batch, s) > NC_ERROR_SLACK * batch->demand.tol)))
         return INFINITY;
     if (batch->demand.stop == NC_STOP_RESIDUAL)
         return change > 2 ? INFINITY : outcome->error + noise * change;
@@ -331,7 +350,7 @@ static bool ran_off(const nc_batch *batch, const nc_system *s, double residual_b
     if (!isfinite(s->evidence.inside))
         return ending == NC_DIVERGED || ending == NC_FLAT;
     return s->evidence.inside > residual_before &&
-           (ending == NC_DIVERGED || (ending == NC_FLAT && batch->solver->null_space.count > 0));
+           (ending == NC_DIVERGED || (ending == NC_FLAT && batch->solver->null_space.singular));
 }
 
 nestchol_status nc_run_round(const nc_batch *batch)

@@ -35,9 +35,6 @@ typedef struct nc_batch {
     nc_system *open[NC_LANES];
 } nc_batch;
 
-/* A direction within this factor of the null level is reason to look for null vectors. */
-#define NC_NEARLY_NULL 100
-
 /* Start each x from its guess, if that is of any use, or else from zero. */
 nestchol_status nc_start_rounds(const nc_batch *batch);
 

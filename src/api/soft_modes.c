@@ -18,7 +18,7 @@ typedef struct relaxation {
     double level, gone;
     double *v, *r;
     const double *diagonal;
-    bool ended; /* v is gone, or null */
+    double size, energy; /* the norm of D^1/2 v, and v^T A v */
     double amplification;
 } relaxation;
 
@@ -92,7 +92,8 @@ static nestchol_status correct(relaxation *job, double fall, nc_outcome *outcome
     *outcome = lane.outcome;
     for (int32_t i = 0; i < nc_owned(solver); i++)
         job->v[i] += job->r[i];
-    job->amplification = fmax(job->amplification, outcome->amplification);
+    if (outcome->flatness > job->level) /* or else it is that of a null vector */
+        job->amplification = fmax(job->amplification, outcome->amplification);
     if (outcome->ending == NC_INTERRUPTED)
         return NC_FAIL(NESTCHOL_CANCELLED, "cancelled");
     if (outcome->ending != NC_TOO_SLOW)
@@ -117,9 +118,11 @@ static nestchol_status relax(relaxation *job)
         const double size = sqrt(norms.scaled_x), force = sqrt(norms.scaled_r);
         const bool gaining =
             force < last_force / 2 || size < last_size / 2 || outcome.ending == NC_TOO_SLOW;
-        job->ended = size <= job->gone || force <= NULL_MARGIN * least_force * size;
-        if (job->ended || !gaining || !isfinite(force) || round == MOST_ROUNDS ||
-            outcome.ending == NC_OUT_OF_ITERATIONS)
+        job->size = size;
+
+        job->energy = norms.energy;
+        if (size <= job->gone || force <= NULL_MARGIN * least_force * size || !gaining ||
+            !isfinite(force) || round == MOST_ROUNDS || outcome.ending == NC_OUT_OF_ITERATIONS)
             return NESTCHOL_OK;
         last_size = size;
         last_force = force;
@@ -127,6 +130,21 @@ static nestchol_status relax(relaxation *job)
         const double fall = fmax(job->gone / size / 30, least_force * size / force);
         NC_TRY(correct(job, fmin(fall, 0.1), &outcome));
     }
+}
+
+/* Entries that are all floats carry no rounding of doubles, so a true null vector is far flatter.
+ */
+static double null_energy(const relaxation *job)
+{
+    const nc_forest *forest = &job->solver->forest;
+    bool exact =
+        !forest->peers && job->level <= nc_null_level(job->solver) && job->solver->survey.skew == 0;
+    for (int32_t t = 0; t < forest->tree.count; t++)
+        exact &= forest->summands[t].matrix.precision == NC_FLOAT;
+    for (int32_t i = 0; exact && i < forest->tree.n; i++) /* its reciprocal was stored */
+        exact =
+            fabs((float)job->diagonal[i] - job->diagonal[i]) <= 2 * DBL_EPSILON * job->diagonal[i];
+    return exact ? job->level / 100 : job->level;
 }
 
 /* Clear v on the components on which it is no null vector, and say whether any is left. */
@@ -139,9 +157,10 @@ static nestchol_status keep_null_components(relaxation *job, bool *any)
     NC_CHECK(&job->arena);
     NC_TRY(nc_dot_by_component(space, job->v, NULL, job->r, energy));
     NC_TRY(nc_dot_by_component(space, job->v, job->diagonal, job->v, size));
+    const double most = null_energy(job);
     *any = false;
     for (int32_t c = 0; c < components->count; c++) {
-        if (!(size[c] > nc_square(job->gone) && fabs(energy[c]) <= job->level * size[c]))
+        if (!(size[c] > nc_square(job->gone) && fabs(energy[c]) <= most * size[c]))
             size[c] = 0;
         *any |= size[c] > 0;
     }
@@ -158,15 +177,23 @@ static nestchol_status search(relaxation *job)
     bool open = false;
     for (int32_t c = 0; c < components->count; c++)
         open |= !components->support[c].settled;
-    if (!open)
+    if (!open || space->vast)
         return NESTCHOL_OK;
     NC_TRY(open_relaxation(job));
-    for (bool found = true; found && space->count < NC_MOST_NULL_VECTORS;) {
+    const int known = space->count;
+    const double rounding = space->rounding;
+    for (bool found = true; found;) {
         draw(job, (uint64_t)space->count + 1);
         for (int32_t i = 0; i < space->n; i++)
             job->v[i] *= !components->support[components->of[i]].settled;
         NC_TRY(relax(job));
         NC_TRY(keep_null_components(job, &found));
+        if (found && space->count == NC_MOST_NULL_VECTORS) { /* a part of them is of no use */
+            space->count = known;
+            space->rounding = rounding;
+            space->vast = true;
+            return NESTCHOL_OK;
+        }
         if (found) {
             NC_TRY(nc_add_null_vector(space, job->v));
             space->rounding = fmax(space->rounding, job->level);
@@ -190,7 +217,7 @@ nestchol_status nc_measure_amplification(nestchol_solver *solver)
 {
     if (solver->amplification > 0)
         return NESTCHOL_OK;
-    const double level = fmax(nc_null_level(solver), solver->null_space.searched);
+    const double level = fmax(NC_NEARLY_NULL * nc_null_level(solver), solver->null_space.searched);
     relaxation job = {solver, {.ledger = &solver->ledger}, level, .gone = GONE_FOR_MEASURE};
     nestchol_status status = open_relaxation(&job);
     if (status == NESTCHOL_OK) {
@@ -198,8 +225,11 @@ nestchol_status nc_measure_amplification(nestchol_solver *solver)
         status = relax(&job);
     }
     nc_arena_free(&job.arena);
+    NC_TRY(status);
+    const bool gone = job.size <= job.gone, null = fabs(job.energy) <= level * nc_square(job.size);
+    solver->null_space.singular |=
+        !gone && fabs(job.energy) <= nc_null_level(solver) * nc_square(job.size);
     /* A v that neither went nor became null holds a mode that is softer than any that PCG saw. */
-    if (status == NESTCHOL_OK)
-        solver->amplification = fmax(job.amplification, job.ended ? 1 : 1 / level);
-    return status;
+    solver->amplification = fmax(job.amplification, gone || null ? 1 : 1 / level);
+    return NESTCHOL_OK;
 }

@@ -26,13 +26,16 @@ static inline double nc_null_level(const nestchol_solver *solver)
                 nc_moved_by(solver, solver->survey.skew));
 }
 
+/* A direction within this factor of that level is reason to look for null vectors. */
+#define NC_NEARLY_NULL 100
+
 /* Find the null vectors that the components show, unless that is done. */
 nestchol_status nc_trace_components(nestchol_solver *solver);
 
 /* And then the others, up to `level`. */
 nestchol_status nc_search_null_space(nestchol_solver *solver, double level);
 
-/* Measure solver->amplification, unless that is done. */
+/* Measure solver->amplification, unless that is done. It may also show that A is singular. */
 nestchol_status nc_measure_amplification(nestchol_solver *solver);
 
 #endif

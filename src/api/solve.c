@@ -19,16 +19,14 @@ typedef struct call {
 static nestchol_status explain_accuracy_limit(const call *job)
 {
     const nc_evidence *e = &job->worst.evidence;
-    const char *advice =
-        !nc_is_backward_stable(e)
-            ? (job->solver->plan.recipe.rule == NC_EXACT && !job->solver->stale
-                   ? "the matrix is singular to working precision, so look for a missing boundary "
-                     "condition or too large a penalty"
-                   : "try the method exact")
-        : job->demand.strict
-            ? "x is as good as rounding allows, so raise the tolerance or leave it unset"
-            : "rounding leaves x undetermined, so look for a missing boundary condition or too "
-              "large a penalty";
+    const char *advice = "the matrix is singular to working precision, so look for a missing "
+                         "boundary condition or too large a penalty";
+    if (nc_is_backward_stable(e) && job->demand.strict)
+        advice = "x is as good as rounding allows, so raise the tolerance or leave it unset";
+    else if (!nc_is_backward_stable(e) && job->solver->stale)
+        advice = "the factor that was kept is too far from this matrix, so factor again";
+    else if (!nc_is_backward_stable(e) && job->solver->plan.recipe.rule != NC_EXACT)
+        advice = "try the method exact";
     return NC_FAIL(NESTCHOL_ACCURACY_LIMIT,
                    "rounding puts the tolerance %.3g out of reach: the relative residual stops at "
                    "%.3g, and the backward error at %.3g; %s",

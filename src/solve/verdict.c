@@ -38,54 +38,115 @@ bool nc_is_backward_stable(const nc_evidence *e)
     return fmax(e->backward_error, row_error(e)) <= NC_ROUNDING_LEVEL;
 }
 
+/* ---- What the evidence shows ---- */
+
+/* The residual test, with the rows as given and as scaled by their diagonal. */
+static bool residual_passes(const nc_demand *demand, const nc_evidence *e)
+{
+    return demand->stop == NC_STOP_RESIDUAL && e->residual <= demand->tol &&
+           row_error(e) <= NC_ERROR_SLACK * demand->tol;
+}
+
+static bool estimate_passes(const nc_demand *demand, const nc_evidence *e)
+{
+    return e->estimate <= NC_ERROR_SLACK * demand->tol;
+}
+
+static bool correction_passes(const nc_demand *demand, const nc_evidence *e)
+{
+    return e->correction <= demand->tol;
+}
+
+/* x solves the system for the part of b that is in A's range. */
+static bool solves_least_squares(const nc_demand *demand, const nc_evidence *e)
+{
+    return correction_passes(demand, e) ||
+           (estimate_passes(demand, e) &&
+            (e->inside <= demand->tol || demand->stop == NC_STOP_ENERGY));
+}
+
+static bool rounding_explains_outside(const nc_evidence *e)
+{
+    return e->outside_error <= fmax(e->data_rounding, NC_ROUNDING_LEVEL);
+}
+
+static bool is_outside_range(const nc_demand *demand, const nc_evidence *e)
+{
+    return e->unbalanced_component || (e->outside > demand->tol && !rounding_explains_outside(e));
+}
+
+/* No further round with this factor can help. */
+static bool has_stalled(const nc_demand *demand, const nc_evidence *e)
+{
+    if (e->stalls >= MOST_STALLS || e->rounds >= MOST_ROUNDS)
+        return true;
+    if (nc_is_backward_stable(e))
+        return e->correction <= (e->outside > demand->tol ? demand->tol : DBL_EPSILON);
+    return e->outside > demand->tol && solves_least_squares(demand, e);
+}
+
+/* ---- The reasons for a success ---- */
+
+/* Those that hold at any time. */
+static nc_criterion find_reason(const nc_demand *demand, const nc_evidence *e)
+{
+    const bool by_energy = demand->stop == NC_STOP_ENERGY;
+    const bool broke_down = e->ending == NC_FLAT || e->ending == NC_DIVERGED;
+    if (e->residual == 0 && e->row_backward_error == 0)
+        return by_energy ? NC_BY_ENERGY : NC_BY_RESIDUAL;
+    /* PCG's estimate fails on a singular system once it meets a null vector, and any x will do. */
+    if (residual_passes(demand, e) &&
+        (estimate_passes(demand, e) || correction_passes(demand, e) || (e->singular && broke_down)))
+        return NC_BY_RESIDUAL;
+    if (by_energy && estimate_passes(demand, e) && e->ending == NC_REACHED &&
+        (e->outside <= demand->tol || e->outside_error <= NC_ROUNDING_LEVEL))
+        return NC_BY_ENERGY;
+    if (!demand->strict && correction_passes(demand, e) && nc_is_backward_stable(e) &&
+        e->outside <= demand->tol)
+        return NC_BY_ERROR;
+    return NC_BY_NOTHING;
+}
+
+/* Those that hold once x is as good as it will get. */
+static nc_criterion find_last_reason(const nc_demand *demand, const nc_evidence *e)
+{
+    if (residual_passes(demand, e) && nc_is_backward_stable(e))
+        return NC_BY_RESIDUAL;
+    if (demand->strict)
+        return NC_BY_NOTHING;
+    if (nc_is_backward_stable(e) && e->correction <= SHRUNK)
+        return NC_BY_BACKWARD_ERROR;
+    if (e->outside > 0 && rounding_explains_outside(e) &&
+        (e->inside <= demand->tol || solves_least_squares(demand, e)))
+        return NC_BY_BACKWARD_ERROR;
+    return NC_BY_NOTHING;
+}
+
 nc_verdict nc_judge(const nc_demand *demand, const nc_evidence *e)
 {
-    const double tol = demand->tol;
-    const bool by_residual = demand->stop == NC_STOP_RESIDUAL;
-    const bool passes = by_residual && e->residual <= tol;
-    const bool estimated = e->estimate <= NC_ERROR_SLACK * tol;
-    const bool settled = e->correction <= tol;
-    const bool stable = nc_is_backward_stable(e);
-    const bool explained = e->outside_error <= fmax(e->data_rounding, NC_ROUNDING_LEVEL);
-    const bool least_squares = settled || (estimated && (e->inside <= tol || !by_residual));
-    const bool stalled = e->stalls >= MOST_STALLS || e->rounds >= MOST_ROUNDS ||
-                         (e->correction <= DBL_EPSILON && stable) ||
-                         (e->outside > tol && (settled || (least_squares && !stable)));
-
     if (e->ending == NC_INDEFINITE)
         return failure(NESTCHOL_NOT_POSITIVE_DEFINITE);
     if (!isfinite(e->residual))
         return failure(NESTCHOL_BAD_INPUT);
 
-    if (e->outside > tol && !explained && (least_squares || stalled))
+    const bool outside = is_outside_range(demand, e);
+    if (outside && solves_least_squares(demand, e))
         return failure(NESTCHOL_INCONSISTENT);
-    if (e->residual == 0 && e->row_backward_error == 0)
-        return success(by_residual ? NC_BY_RESIDUAL : NC_BY_ENERGY);
-    if (passes && (settled || estimated) && row_error(e) <= NC_ERROR_SLACK * tol)
-        return success(NC_BY_RESIDUAL);
-    if (!by_residual && estimated && e->ending == NC_REACHED &&
-        (e->outside <= tol || e->outside_error <= NC_ROUNDING_LEVEL))
-        return success(NC_BY_ENERGY);
-    if (!demand->strict && settled && stable && e->outside <= tol)
-        return success(NC_BY_ERROR);
+    if (!outside && find_reason(demand, e))
+        return success(find_reason(demand, e));
 
     if (e->ending == NC_INTERRUPTED)
         return failure(NESTCHOL_CANCELLED);
     if (e->ending == NC_OUT_OF_ITERATIONS)
         return failure(NESTCHOL_MAX_ITERATIONS);
-    if (!stalled || e->ending == NC_TOO_SLOW)
+    if (e->ending == NC_TOO_SLOW || !has_stalled(demand, e))
         return (nc_verdict){.final = false};
 
-    /* No further round can help. A singular system has no one x whose error could be small. */
-    if (passes && (stable || e->ending != NC_REACHED))
-        return success(NC_BY_RESIDUAL);
-    if (!demand->strict && stable && e->correction <= SHRUNK)
-        return success(NC_BY_BACKWARD_ERROR);
-    if (!demand->strict && e->outside > 0 && explained && (e->inside <= tol || least_squares))
-        return success(NC_BY_BACKWARD_ERROR);
-    if (e->more_null_vectors && !stable && e->residual > tol)
-        return failure(NESTCHOL_INCONSISTENT);
-    return failure(NESTCHOL_ACCURACY_LIMIT);
+    if (!outside && find_last_reason(demand, e))
+        return success(find_last_reason(demand, e));
+    const bool unseen_outside =
+        e->more_null_vectors && !nc_is_backward_stable(e) && e->residual > demand->tol;
+    return failure(outside || unseen_outside ? NESTCHOL_INCONSISTENT : NESTCHOL_ACCURACY_LIMIT);
 }
 
 const char *nc_criterion_name(nc_criterion by)

@@ -1,4 +1,4 @@
-/* Whether an x is right. This is the only place that decides it.
+/* Whether an x is right. Every status of a solve comes from here; the rest only gathers evidence.
  *
  * A solve goes in rounds: PCG finds a correction to x, and the residual of the new x is computed in
  * extended precision. After each round nc_judge weighs what is known. It has no state. */
@@ -47,10 +47,12 @@ typedef struct nc_evidence {
     double estimate;           /* of the error, by PCG: from M^-1 r, which no huge row can hide */
     double correction;         /* |d| / |x| of the last round, if that refined x accurately */
     int rounds;
-    int stalls;             /* rounds that halved neither the correction nor the residual */
-    nc_ending ending;       /* of the last round */
-    double data_rounding;   /* the backward error that the rounding of A's entries explains */
-    bool more_null_vectors; /* A has more than are known */
+    int stalls;                /* rounds that halved neither the correction nor the residual */
+    nc_ending ending;          /* of the last round */
+    double data_rounding;      /* the backward error that the rounding of A's entries explains */
+    bool unbalanced_component; /* b is outside the range on one that the others dwarf */
+    bool singular;             /* A is known to be */
+    bool more_null_vectors;    /* than can be kept */
 } nc_evidence;
 
 /* Why a solve succeeded, from the strongest reason to the weakest. */

@@ -67,6 +67,7 @@ nestchol_status nc_add_null_vector(nc_null_space *space, const double *v)
         NC_TRY(nc_remove_null_part(space, NC_ORTHOGONALLY, plain));
     NC_TRY(normalise(space, NULL, plain));
     NC_TRY(normalise(space, space->diagonal, weighted));
+    space->singular = true;
     space->plain[space->count] = plain;
     space->weighted[space->count++] = weighted;
     return NESTCHOL_OK;
@@ -148,5 +149,41 @@ nestchol_status nc_whole_norm(const nc_null_space *space, const double *v, doubl
         sum += nc_square(v[i] * unit);
     NC_TRY(nc_reduce(space->peers, NC_SUM, &sum, 1));
     *norm = sqrt(sum);
+    return NESTCHOL_OK;
+}
+
+nestchol_status nc_find_unbalanced(const nc_null_space *space, const nc_balance *balance,
+                                   nc_arena *scratch, bool *found)
+{
+    typedef struct squares {
+        long double b, size, null, weighted_null, diagonal, count;
+    } squares;
+    const int32_t count = space->components.count;
+    const nc_mark mark = nc_arena_mark(scratch);
+    squares *of = NC_ZEROS(scratch, squares, count);
+    NC_CHECK(scratch);
+    for (int32_t i = 0; i < space->n; i++) {
+        const long double b = nc_times(balance->b[i], balance->b_scale), d = space->diagonal[i];
+        const long double x = nc_times(balance->x[i], balance->x_scale);
+        squares *own = &of[space->components.of[i]];
+        own->b += b * b;
+        own->size += b * b / d + x * x * d;
+        own->diagonal += d;
+        own->count++;
+    }
+    for (int k = 0; k < space->count; k++) {
+        NC_TRY(find_coefficients(space, NC_ORTHOGONALLY, k, balance->r));
+        for (int32_t c = 0; c < count; c++)
+            of[c].null += (long double)space->sums[c] * space->sums[c];
+        NC_TRY(find_coefficients(space, NC_AS_RESIDUAL, k, balance->r));
+        for (int32_t c = 0; c < count; c++)
+            of[c].weighted_null += (long double)space->sums[c] * space->sums[c];
+    }
+    *found = false;
+    for (const squares *c = of; c < of + count; c++)
+        *found |= sqrtl(c->null) > balance->share * sqrtl(c->b) &&
+                  sqrtl(c->weighted_null) > balance->rounding * sqrtl(c->size) &&
+                  sqrtl(c->weighted_null * c->count / c->diagonal) > balance->motion;
+    nc_arena_rewind(scratch, mark);
     return NESTCHOL_OK;
 }

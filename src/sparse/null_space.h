@@ -6,6 +6,7 @@
 #ifndef NC_SPARSE_NULL_SPACE_H
 #define NC_SPARSE_NULL_SPACE_H
 
+#include "base/numbers.h"
 #include "base/peers.h"
 #include "sparse/components.h"
 
@@ -24,6 +25,8 @@ typedef struct nc_null_space {
     double *weighted[NC_MOST_NULL_VECTORS]; /* W, with W^T D W = I */
     uint8_t *pinned;                        /* from nc_choose_pins, or NULL */
     int pinned_count;                       /* of the vectors that it was for */
+    bool singular;   /* a null vector has been seen, whether or not it was kept */
+    bool vast;       /* there are too many to keep, and so none but the constant ones is */
     double searched; /* vectors with |v^T A v| up to this much of v^T D v were looked for */
     double rounding; /* of A's entries, as far as the null vectors show it */
 } nc_null_space;
@@ -61,5 +64,18 @@ nestchol_status nc_null_norm(const nc_null_space *space, nc_projection how, cons
                              double unit, double *norm);
 nestchol_status nc_whole_norm(const nc_null_space *space, const double *v, double unit,
                               double *norm);
+
+/* A system in the units of D, and the bounds on what counts. */
+typedef struct nc_balance {
+    const double *b, *x, *r;
+    nc_power b_scale, x_scale;
+    double rounding; /* the backward error that is to be expected */
+    double share;    /* of a component's b, that its null part may have */
+    double motion;   /* of x, that is too small to matter */
+} nc_balance;
+
+/* Whether on some component r's null part is past all of those bounds. For a single process. */
+nestchol_status nc_find_unbalanced(const nc_null_space *space, const nc_balance *balance,
+                                   nc_arena *scratch, bool *found);
 
 #endif

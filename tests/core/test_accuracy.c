@@ -56,17 +56,19 @@ static void the_residual_is_that_of_x_from_any_guess(void **state)
 static void ties_do_not_hide_the_rest(void **state)
 {
     enum { SIDE = 60, HALF = SIDE * SIDE };
-    for (int sign = -1; sign <= 1; sign += 2) {
+    for (int variant = 0; variant < 4; variant++) {
+        const double sign = variant % 2 ? 1 : -1, penalty = variant < 2 ? 1e11 : 1e13;
         entries list = {0};
         add_matrix(&list, beside(poisson(SIDE), poisson(SIDE)), 0);
         for (int32_t i = SIDE / 2; i < HALF; i += SIDE)
             for (int k = 0; k < 4; k++)
-                add_entry(&list, i + k / 2 * HALF, i + k % 2 * HALF, k % 3 ? sign * 1e11 : 1e11);
+                add_entry(&list, i + k / 2 * HALF, i + k % 2 * HALF,
+                          k % 3 ? sign * penalty : penalty);
         const matrix a = assembled(&list, 2 * HALF);
         double *truth = random_vector(a.n, 1);
         for (int32_t i = 0; i < a.n; i++)
             truth[i] = round(100 * truth[i]);
-        assert_at_most(error_of(a.n, solve_once(*state, a, product_of(a, truth)), truth), 2e-4);
+        assert_at_most(error_of(a.n, solve_once(*state, a, product_of(a, truth)), truth), 1e-6);
     }
 }
 
@@ -220,6 +222,9 @@ static void ill_conditioned_classics(void **state)
     for (int32_t i = 0; i < N; i++)
         truth[i] = 0.5 * (i + 1) * (N - i);
     assert_at_most(error_of(N, solve_once(*state, tridiagonal(N), constant(N, 1)), truth), 1e-8);
+    const double *deflection = solve_once("method=exact", tridiagonal(N), truth);
+    assert_at_most(
+        error_of(N, solve_once(*state, squared(tridiagonal(N)), constant(N, 1)), deflection), 1e-7);
     const matrix plate = squared(poisson(200)), shifted = plus_identity(grid(200, 0, 0), 1e-8);
     const double *ones = constant(plate.n, 1), *x = solve_once(*state, plate, ones);
     const double *twice =

@@ -140,22 +140,53 @@ static void a_rounded_solid_is_solved(void **state)
     }
 }
 
-/* B^T B, where B has a quarter fewer rows than columns. */
+/* B^T B, where B has half as many rows as columns, and nonzero eigenvalues of every size. */
 static void a_vast_null_space(void **state)
 {
-    enum { N = 1200 };
+    enum { N = 2000 };
     entries list = {0};
-    for (int32_t k = 0; k + 2 < N; k++)
-        for (int p = 0; k % 4 && p < 9; p++)
-            add_entry(&list, k + p / 3, k + p % 3, (1 + p / 3 * 2) * (1 + p % 3 * 2)); // NOLINT
+    for (uint64_t k = 0; k < N / 2; k++) {
+        const double *row = random_vector(4, k);
+        for (int p = 0; p < 16; p++)
+            add_entry(&list, (int32_t)(N * nc_uniform(k + N, p / 4)),
+                      (int32_t)(N * nc_uniform(k + N, p % 4)), row[p / 4] * row[p % 4]);
+    }
     const matrix a = assembled(&list, N);
+    const double *b = random_vector(N, 1);
     double *x = NEW(double, N);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
     iterations_on(solver, a);
-    assert_status(nestchol_solve(solver, 1, random_vector(N, 1), NULL, 0, x), NESTCHOL_INCONSISTENT,
-                  "range");
-    assert_true(isfinite(dot(N, x, x)));
+    assert_int_equal(nestchol_get_report(solver)->factorizations, 1);
+    assert_status(nestchol_solve(solver, 1, b, NULL, 0, x), NESTCHOL_INCONSISTENT, "range");
+    assert_at_most(residual_of(a, b, x), 1);
     iterations_on(solver, a);
+    nestchol_destroy(solver);
+}
+
+static void a_penalty_does_not_hide_an_unbalanced_body(void **state)
+{
+    const matrix held = poisson(30), a = beside(held, grid(30, 0, 0));
+    double *b = constant(a.n, 1), *x = NEW(double, a.n);
+    *entry_of(a, 0, 0) = b[0] = 1e30;
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_status(nestchol_solve(solver, 1, b, NULL, 0, x), NESTCHOL_INCONSISTENT, "range");
+    for (int32_t i = held.n; i < a.n; i++)
+        b[i] = i % 2 - 0.5;
+    solution(solver, a, b);
+    nestchol_destroy(solver);
+}
+
+/* Row sums of both signs, as small as those of a rounded Laplacian, but meant. */
+static void a_definite_matrix_may_look_like_a_rounded_one(void **state)
+{
+    const matrix a = grid(40, 0, 0);
+    const double *noise = random_vector(a.n, 1), *ones = constant(a.n, 1);
+    for (int32_t i = 0; i < a.n; i++)
+        *entry_of(a, i, i) += 1e-5 * (noise[i] - dot(a.n, noise, ones) / a.n) + 2e-7;
+    double *x = NEW(double, a.n);
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
+    assert_ok(nestchol_solve(solver, 1, ones, NULL, 0, x));
+    assert_at_most(error_of(a.n, x, banded_solution(a, ones)), 1e-7);
     nestchol_destroy(solver);
 }
 
@@ -185,6 +216,8 @@ int main(void)
         UNDER_EACH_METHOD(a_rounded_solid_is_solved, ""),
         TEST_WITH(a_vast_null_space, "method=auto"),
         TEST_WITH(a_vast_null_space, "method=drop"),
+        UNDER_EACH_METHOD(a_penalty_does_not_hide_an_unbalanced_body, ""),
+        UNDER_EACH_METHOD(a_definite_matrix_may_look_like_a_rounded_one, ""),
         UNDER_EACH_METHOD(a_guess_keeps_its_null_part, ""),
     };
     return cmocka_run_group_tests(tests, hold_runtime, release_runtime);

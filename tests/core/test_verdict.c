@@ -51,7 +51,11 @@ static void each_row_gets_its_verdict(void **state)
         {"rounds without end",    &DEFAULT, 1,     1,     1,       1,       ENDS(ACCURACY_LIMIT),
          {.rounds = 1000}},
         {"any x of many will do", &DEFAULT, 1e-9,  1e-10, UNKNOWN, UNKNOWN, BY(RESIDUAL),
-         {.stalls = 2, .ending = NC_FLAT}},
+         {.ending = NC_FLAT, .singular = true}},
+        {"flat, but not singular",&DEFAULT, 1e-9,  1e-10, UNKNOWN, UNKNOWN, GO_ON,
+         {.ending = NC_FLAT}},
+        {"a penalty hides a load",&DEFAULT, 1e-14, 1e-14, 1e-9,    UNKNOWN, ENDS(INCONSISTENT),
+         {.outside = 1e-14, .unbalanced_component = true}},
 
         {"barely off the range",  &STRICT,  3e-9,  1e-9,  1e-9,    UNKNOWN, BY(RESIDUAL),
          {.outside = 3e-9, .outside_error = 1e-9, .row_backward_error = 1}},
