@@ -419,12 +419,17 @@ nestchol_status nc_solve_as_given(const nc_batch *batch, nc_system *s)
 nestchol_status nc_shorten(const nc_batch *batch, nc_system *s)
 {
     const nc_null_space *space = &batch->solver->null_space;
+    const nc_batch one = {batch->solver, batch->demand, batch->arena, 1, {s}};
+    if (space->vast && s->verdict.status == NESTCHOL_INCONSISTENT && s->evidence.residual > 1) {
+        set_x(batch, s, NULL);
+        return find_residuals(&one);
+    }
     if (space->count == 0 || !s->r || s->as_given || (s->guess && s->verdict.status == NESTCHOL_OK))
         return NESTCHOL_OK;
     const nc_evidence before = s->evidence;
     memcpy(s->previous, s->x, vector_bytes(batch));
     NC_TRY(nc_remove_null_part(space, NC_ORTHOGONALLY, s->x));
-    NC_TRY(find_residuals(&(nc_batch){batch->solver, batch->demand, batch->arena, 1, {s}}));
+    NC_TRY(find_residuals(&one));
     const double tol = batch->demand.tol;
     const bool passed = s->verdict.by == NC_BY_RESIDUAL;
     if (s->evidence.residual <= (passed ? tol : 1.01 * before.residual))

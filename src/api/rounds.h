@@ -52,7 +52,8 @@ nestchol_status nc_is_in_range(const nc_batch *batch, const nc_system *system, b
 nestchol_status nc_solve_as_given(const nc_batch *batch, nc_system *system);
 
 /* Among the solutions of a singular system take the shortest, unless a guess chose another or its
- * residual is worse: in a badly scaled one that can be so, by rounding. */
+ * residual is worse: in a badly scaled one that can be so, by rounding. Where a vast null space
+ * hides the least-squares solution, take zero if it does better than x. */
 nestchol_status nc_shorten(const nc_batch *batch, nc_system *system);
 
 /* Forget what earlier rounds said about the error of x, and how fast it fell. */

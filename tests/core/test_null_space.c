@@ -152,13 +152,15 @@ static void a_vast_null_space(void **state)
                       (int32_t)(N * nc_uniform(k + N, p % 4)), row[p / 4] * row[p % 4]);
     }
     const matrix a = assembled(&list, N);
-    const double *b = random_vector(N, 1);
     double *x = NEW(double, N);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
     iterations_on(solver, a);
     assert_int_equal(nestchol_get_report(solver)->factorizations, 1);
-    assert_status(nestchol_solve(solver, 1, b, NULL, 0, x), NESTCHOL_INCONSISTENT, "range");
-    assert_at_most(residual_of(a, b, x), 1);
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        const double *b = random_vector(N, seed);
+        assert_status(nestchol_solve(solver, 1, b, NULL, 0, x), NESTCHOL_INCONSISTENT, "range");
+        assert_at_most(residual_of(a, b, x), 1);
+    }
     iterations_on(solver, a);
     nestchol_destroy(solver);
 }
