@@ -237,21 +237,61 @@ static nestchol_status solve_or_apply(const plugin *self, PetscInt count, const 
                        : nestchol_apply(self->solver, count, r, z);
 }
 
-/* z = M^-1 r, or A^-1 r, for `count` vectors. Infinities are PETSc's sign of a failure. */
+static PetscErrorCode fill(PC pc, PetscInt count, double value, double *z)
+{
+    PetscInt n;
+    PetscFunctionBegin;
+    PetscCall(MatGetLocalSize(pc->pmat, &n, NULL));
+    for (size_t k = 0; k < (size_t)n * count; k++)
+        z[k] = value;
+    PetscFunctionReturn(0);
+}
+
+/* Infinities are PETSc's sign of a failure. */
+static PetscErrorCode conclude(PC pc, nestchol_status status, PetscInt count, double *z)
+{
+    PetscFunctionBegin;
+    PetscCall(nc_note_application(pc, status));
+    if (status != NESTCHOL_OK)
+        PetscCall(fill(pc, count, INFINITY, z));
+    PetscFunctionReturn(0);
+}
+
+/* The library refuses all vectors if one is not finite. That is no failure of the preconditioner,
+ * and an outer one would keep it for good. So such a vector gives NaN, and the others their z. */
+static PetscErrorCode apply_after_refusal(PC pc, PetscInt count, const double *r, double *z)
+{
+    PetscInt n;
+    nestchol_status status = NESTCHOL_OK;
+    PetscFunctionBegin;
+    PetscCall(MatGetLocalSize(pc->pmat, &n, NULL));
+    for (size_t k = 0; k < (size_t)count && status == NESTCHOL_OK; k++) {
+        int finite = 1;
+        for (PetscInt i = 0; i < n && finite; i++)
+            finite = isfinite(r[k * n + i]);
+        PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &finite, 1, MPI_INT, MPI_LAND,
+                                   PetscObjectComm((PetscObject)pc)));
+        if (finite)
+            status = solve_or_apply(pc->data, 1, r + k * n, z + k * n);
+        else
+            PetscCall(fill(pc, 1, NAN, z + k * n));
+    }
+    PetscCall(conclude(pc, status, count, z));
+    PetscFunctionReturn(0);
+}
+
+/* z = M^-1 r, or A^-1 r, for `count` vectors. */
 static PetscErrorCode apply_to_arrays(PC pc, PetscInt count, const double *r, double *z)
 {
     const plugin *self = pc->data;
-    PetscInt n;
     PetscFunctionBegin;
-    if (self->factored) {
-        const nestchol_status status = solve_or_apply(self, count, r, z);
-        PetscCall(nc_note_application(pc, status));
-        if (status == NESTCHOL_OK)
-            PetscFunctionReturn(0);
+    if (!self->factored) {
+        PetscCall(fill(pc, count, INFINITY, z));
+        PetscFunctionReturn(0);
     }
-    PetscCall(MatGetLocalSize(pc->pmat, &n, NULL));
-    for (size_t k = 0; k < (size_t)n * count; k++)
-        z[k] = INFINITY;
+    const nestchol_status status = solve_or_apply(self, count, r, z);
+    PetscCall(status == NESTCHOL_BAD_INPUT ? apply_after_refusal(pc, count, r, z)
+                                           : conclude(pc, status, count, z));
     PetscFunctionReturn(0);
 }
 

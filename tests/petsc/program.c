@@ -142,6 +142,21 @@ static PetscErrorCode solve_replaced(KSP ksp, Mat a)
     PetscFunctionReturn(0);
 }
 
+/* Reset the KSP, or under -renew make another. */
+static PetscErrorCode start_over(KSP *ksp)
+{
+    PetscBool renew;
+    PetscFunctionBegin;
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-renew", &renew));
+    PetscCall(KSPReset(*ksp));
+    if (renew) {
+        PetscCall(KSPDestroy(ksp));
+        PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
+        PetscCall(KSPSetFromOptions(*ksp));
+    }
+    PetscFunctionReturn(0);
+}
+
 int main(int argc, char **argv)
 {
     PetscInt side = 30;
@@ -171,7 +186,7 @@ int main(int argc, char **argv)
         PetscCall(solve_replaced(ksp, a));
     PetscCall(MatDestroy(&a));
 
-    PetscCall(KSPReset(ksp));
+    PetscCall(start_over(&ksp));
     PetscCall(assemble(side / 2, 0, 0, &a));
     PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
     PetscCall(MatSetNearNullSpace(a, constants));

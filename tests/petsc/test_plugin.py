@@ -145,14 +145,40 @@ def test_without_threads_in_mpi_only_blocks_are_preconditioned():
     assert_solved(run(f"{CG} -pc_type bjacobi -sub_pc_type nestchol", "mpiexec -n 2"), 60)
 
 
+def assert_only_the_nan_is_lost(output, expected="DIVERGED_NANORINF"):
+    outcomes = solves(output)
+    reason, _, residual = outcomes.pop("nan")
+    assert reason == expected and math.isnan(residual), output
+    for reason, _, residual in outcomes.values():
+        assert reason.startswith("CONVERGED") and residual <= 1e-7, output
+
+
 @pytest.mark.parametrize("ranks", [1, 2])
-@pytest.mark.parametrize("krylov", ["cg", "gmres", "bcgs", "preonly -pc_nestchol_solve"])
+@pytest.mark.parametrize("krylov", ["cg", "gmres", "bcgs"])
 def test_a_nan_fails_one_solve_only(krylov, ranks):
     options = f"-ksp_type {krylov} -ksp_rtol 1e-10 -pc_type nestchol -spoil"
-    outcomes = solves(run(options, on_ranks(ranks)))
-    assert outcomes.pop("nan")[0].startswith("DIVERGED")
-    for reason, _, residual in outcomes.values():
-        assert reason.startswith("CONVERGED") and residual <= 1e-7, outcomes
+    assert_only_the_nan_is_lost(run(options, on_ranks(ranks)))
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_preonly_passes_a_nan_on_as_with_cholesky(ranks):
+    expected = solves(run("-ksp_type preonly -pc_type cholesky -spoil"))["nan"][0]
+    options = "-ksp_type preonly -pc_type nestchol -pc_nestchol_solve -spoil"
+    assert_only_the_nan_is_lost(run(options, on_ranks(ranks)), expected)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "outer"),
+    [
+        (1, "bjacobi -sub_pc_type nestchol"),
+        (1, "bjacobi -sub_pc_type nestchol -sub_pc_nestchol_solve"),
+        (1, "gamg -mg_coarse_pc_type nestchol -renew"),  # gamg 3.18 does not survive KSPReset
+        (4, "telescope -pc_telescope_reduction_factor 2 -telescope_pc_type nestchol"),
+    ],
+)
+def test_a_nan_does_not_fail_an_outer_preconditioner(ranks, outer):
+    options = f"-ksp_type cg -ksp_rtol 1e-10 -side 16 -spoil -pc_type {outer}"
+    assert_only_the_nan_is_lost(run(options, on_ranks(ranks)))
 
 
 def test_a_failed_factorization_outlasts_a_solve():
