@@ -4,6 +4,10 @@
 
 #include "runtime/placement.h"
 
+/* Like getenv, but without what this process or an ancestor has lent. A variable of StarPU's that
+ * is empty counts as unset. */
+const char *nc_getenv(const char *name);
+
 /* Refuse the values that StarPU would abort on, and fill in the counts that variables give. */
 nestchol_status nc_read_environment(nc_worker_settings *settings);
 

@@ -49,11 +49,12 @@ bool nc_runtime_is_orphan(void)
     return runtime->orphan;
 }
 
-/* Under the lock, so as not to see a setting that is only lent. */
+/* Under the lock, since a loan rewrites the list of variables. */
 bool nc_runtime_is_configured(void)
 {
     lock();
-    const bool set = getenv("STARPU_SCHED") || getenv("STARPU_NCPU") || getenv("STARPU_FXT_TRACE");
+    const bool set =
+        nc_getenv("STARPU_SCHED") || nc_getenv("STARPU_NCPU") || nc_getenv("STARPU_FXT_TRACE");
     unlock();
     return set;
 }
@@ -88,7 +89,7 @@ static unsigned give_way(void *unused)
 static nestchol_status start_starpu(int workers)
 {
     NC_TRY(nc_start_starpu(workers, &runtime->pool));
-    runtime->throttled = getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
+    runtime->throttled = nc_getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
     runtime->idle_hook = starpu_idle_hook_register(give_way, NULL);
     starpu_pause();
     return NESTCHOL_OK;

@@ -40,8 +40,8 @@ static void restrict_topology(hwloc_topology_t topology, const cpu_set_t *mask)
 
 static nestchol_status load_topology(hwloc_topology_t topology)
 {
-    const char *file = getenv("STARPU_HWLOC_INPUT");
-    if (file && *file && hwloc_topology_set_xml(topology, file))
+    const char *file = nc_getenv("STARPU_HWLOC_INPUT");
+    if (file && hwloc_topology_set_xml(topology, file))
         return NC_FAIL(NESTCHOL_BAD_INPUT, "STARPU_HWLOC_INPUT names no topology: %s", file);
     /* That component runs on each processor in turn, and so waits for every busy one. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
@@ -65,7 +65,7 @@ static nc_worker_layout lay_out(nc_worker_settings settings, nc_pool *pool)
     settings.workers = 0;
     pool->unasked = nc_place_workers(pool->topology, mask, settings).workers;
     pool->unused_cores = layout.unused_cores;
-    const bool by_hand = getenv("STARPU_WORKERS_CPUID") || getenv("STARPU_WORKERS_COREID");
+    const bool by_hand = nc_getenv("STARPU_WORKERS_CPUID") || nc_getenv("STARPU_WORKERS_COREID");
     pool->pinned = (layout.pinned || by_hand) && !nc_number_from("STARPU_WORKERS_NOBIND", 0);
     return layout;
 }

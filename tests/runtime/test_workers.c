@@ -4,7 +4,9 @@
 #include <hwloc.h>
 #include <limits.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "../core/guest.h"
@@ -218,8 +220,76 @@ static void a_variable_that_is_set_during_the_start_stays(void)
     assert_null(getenv("STARPU_HWLOC_INPUT"));
 }
 
+static char *inherited[1024];
+
+static void inherit_the_environment(void)
+{
+    for (int k = 0; environ[k] && k < COUNT(inherited) - 1; k++)
+        inherited[k] = strdup(environ[k]);
+}
+
+/* It runs once the temporary folder is gone, and its parent's worker was not pinned. */
+static void a_program_that_is_spawned_during_the_start_ignores_the_loan(void)
+{
+    keep_to(&two_cores);
+    at_start = inherit_the_environment;
+    nestchol_destroy(solver_at_work("workers=1"));
+    pid_t child;
+    int status;
+    char *const arguments[] = {"test_workers", "--spawned", NULL};
+    assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments, inherited), 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static void go_on_as_spawned(void)
+{
+    assert_true(find_two_cores(0));
+    assert_non_null(getenv("STARPU_HWLOC_INPUT"));
+    assert_workers(factored(poisson(3), "method=auto"), 1, "size");
+    workers_that_fill_the_mask_get_a_core_each();
+}
+
+static void lists_of_processors_are_checked(void)
+{
+    static const char *const names[] = {"STARPU_WORKERS_CPUID", "STARPU_WORKERS_COREID"};
+    static const char *const bad[] = {" ", "abc", "-1", "0 -1", "0-1-2", ",0", "99999999999"};
+    static const char *const good[] = {"", "0", " 1, 0 ", "0-1", "0-"};
+    for (int v = 0; v < COUNT(names); v++) {
+        nestchol_solver *solver = solver_with("leaves=2");
+        for (int k = 0; k < COUNT(bad); k++) {
+            setenv(names[v], bad[k], 1);
+            assert_refused(analyse(solver, poisson(5)), names[v]);
+        }
+        nestchol_destroy(solver);
+        for (int k = 0; k < COUNT(good); k++) {
+            setenv(names[v], good[k], 1);
+            assert_workers(solver_at_work("workers=2"), 2, "workers");
+            assert_string_equal(getenv(names[v]), good[k]);
+        }
+        unsetenv(names[v]);
+    }
+}
+
+static void priorities_may_be_negative(void)
+{
+    setenv("STARPU_SCHED", "prio", 1);
+    setenv("STARPU_MIN_PRIO", "-", 1);
+    nestchol_solver *solver = solver_with("leaves=2");
+    assert_refused(analyse(solver, poisson(5)), "not an integer");
+    nestchol_destroy(solver);
+    setenv("STARPU_MIN_PRIO", "-7", 1);
+    solver = solver_at_work("");
+    assert_int_equal(starpu_sched_get_min_priority(), -7);
+    nestchol_destroy(solver);
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 2 && !strcmp(argv[1], "--spawned")) {
+        go_on_as_spawned();
+        return EXIT_SUCCESS;
+    }
     if (argc == 2 && !strcmp(argv[1], "--under-openmp")) {
         go_on_under_openmp();
         return EXIT_SUCCESS;
@@ -230,11 +300,14 @@ int main(int argc, char **argv)
         ALONE(workers_on_a_hybrid_processor_share_no_core),
         ALONE(the_hosts_list_of_variables_is_not_touched),
         ALONE(a_variable_that_is_set_during_the_start_stays),
+        ALONE(lists_of_processors_are_checked),
+        ALONE(priorities_may_be_negative),
     };
     const struct CMUnitTest on_two_cores[] = {
         ALONE(workers_that_fill_the_mask_get_a_core_each),
         ALONE(a_lone_worker_may_take_any_core),
         ALONE(no_worker_leaves_the_mask),
+        ALONE(a_program_that_is_spawned_during_the_start_ignores_the_loan),
         ALONE(a_thread_that_openmp_pinned_gets_all_cores),
     };
     unsetenv("OMP_NUM_THREADS");
