@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -28,9 +29,22 @@ nestchol_status nc_make_folder(nc_folder *folder)
     return mkdtemp(folder->path) ? NESTCHOL_OK : nc_refuse_folder(folder, errno);
 }
 
-/* The bytes are claimed for a moment, since statvfs does not see a user's quota. */
-nestchol_status nc_check_folder(const nc_folder *folder)
+/* A write past this limit would raise SIGXFSZ. */
+static nestchol_status check_size_limit(size_t bytes)
 {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes)
+        return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
+                       "StarPU's temporary files need a size limit of %zu bytes; raise ulimit -f",
+                       bytes);
+    return NESTCHOL_OK;
+}
+
+/* The bytes are claimed for a moment, since statvfs does not see a user's quota. */
+nestchol_status nc_check_folder(const nc_folder *folder, size_t more)
+{
+    const size_t bytes = STARPU_BYTES + more;
+    NC_TRY(check_size_limit(bytes));
     struct statvfs disk;
     if (statvfs(folder->path, &disk) == 0 && disk.f_files > 0 && disk.f_favail < STARPU_FILES)
         return nc_refuse_folder(folder, ENOSPC);
@@ -39,7 +53,7 @@ nestchol_status nc_check_folder(const nc_folder *folder)
     const int probe = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (probe < 0)
         return nc_refuse_folder(folder, errno);
-    const int error = posix_fallocate(probe, 0, STARPU_BYTES);
+    const int error = posix_fallocate(probe, 0, (off_t)bytes);
     close(probe);
     unlink(path);
     return error ? nc_refuse_folder(folder, error) : NESTCHOL_OK;

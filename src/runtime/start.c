@@ -24,6 +24,11 @@ static const nc_setting DEFAULTS[] = {{"HWLOC_PLUGINS_BLACKLIST", "hwloc_pci"},
 
 /* ---- The machine ---- */
 
+static nestchol_status lack_of_memory(void)
+{
+    return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for the machine's topology");
+}
+
 static int init_topology(void *topology)
 {
     return hwloc_topology_init(topology);
@@ -70,6 +75,19 @@ static nc_worker_layout lay_out(nc_worker_settings settings, nc_pool *pool)
     return layout;
 }
 
+static nestchol_status export_topology(hwloc_topology_t topology, const nc_folder *folder,
+                                       const char *file)
+{
+    char *text;
+    int length;
+    if (hwloc_topology_export_xmlbuffer(topology, &text, &length, 0))
+        return lack_of_memory();
+    hwloc_free_xmlbuffer(topology, text);
+    NC_TRY(nc_check_folder(folder, (size_t)length));
+    return hwloc_topology_export_xml(topology, file, 0) ? nc_refuse_folder(folder, errno)
+                                                        : NESTCHOL_OK;
+}
+
 /* StarPU gets the topology as a file, so that it numbers the processors as we do. The file shows
  * one NUMA node: StarPU has no data to place, and 1.4 would time a gigabyte between each two. */
 static nestchol_status write_topology(hwloc_topology_t topology, const nc_folder *folder,
@@ -77,14 +95,14 @@ static nestchol_status write_topology(hwloc_topology_t topology, const nc_folder
 {
     hwloc_topology_t copy;
     if (hwloc_topology_dup(&copy, topology))
-        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for the machine's topology");
+        return lack_of_memory();
     const struct hwloc_obj *node = hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, 0);
-    const bool failed =
-        hwloc_topology_restrict(copy, node->nodeset, HWLOC_RESTRICT_FLAG_BYNODESET) ||
-        hwloc_topology_export_xml(copy, file, 0);
-    const int error = errno;
+    const nestchol_status status =
+        hwloc_topology_restrict(copy, node->nodeset, HWLOC_RESTRICT_FLAG_BYNODESET)
+            ? lack_of_memory()
+            : export_topology(copy, folder, file);
     hwloc_topology_destroy(copy);
-    return failed ? nc_refuse_folder(folder, error) : NESTCHOL_OK;
+    return status;
 }
 
 /* ---- StarPU ---- */
@@ -130,7 +148,6 @@ static nestchol_status start_in(const nc_folder *folder, const nc_worker_layout 
     char file[sizeof folder->path + 16];
     snprintf(file, sizeof file, "%s/topology.xml", folder->path);
     NC_TRY(write_topology(pool->topology, folder, file));
-    NC_TRY(nc_check_folder(folder));
     struct starpu_conf conf;
     configure(pool->topology, layout, &conf);
     const bool binds = pool->pinned && hwloc_topology_is_thissystem(pool->topology);
@@ -172,7 +189,7 @@ nestchol_status nc_start_starpu(int workers, nc_pool *pool)
     nc_worker_settings settings = {workers, .limit = STARPU_MAXCPUS};
     NC_TRY(nc_read_environment(&settings));
     if (nc_lend_settings(DEFAULTS, NULL, init_topology, &pool->topology))
-        return NC_FAIL(NESTCHOL_OUT_OF_MEMORY, "out of memory for the machine's topology");
+        return lack_of_memory();
     const nestchol_status status = start(settings, pool);
     if (status != NESTCHOL_OK)
         hwloc_topology_destroy(pool->topology);

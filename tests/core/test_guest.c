@@ -221,24 +221,31 @@ static void assert_folder_is_refused(const char *reason)
     nestchol_destroy(solver);
 }
 
-/* A limit on the size of files stands in for a full disk. */
 static void a_useless_temporary_folder_is_a_status(void)
 {
-    char temporary[] = "temporary-XXXXXX", deep[300] = {0};
+    char deep[300] = {0};
     setenv("TMPDIR", "no-such-folder", 1);
     assert_folder_is_refused(strerror(ENOENT));
     setenv("TMPDIR", memset(deep, '/', sizeof deep - 1), 1);
     assert_folder_is_refused(strerror(ENAMETOOLONG));
+}
+
+static void a_limit_on_the_size_of_files_raises_no_signal(void)
+{
+    char temporary[] = "temporary-XXXXXX";
     make_folder(temporary, "TMPDIR");
     struct rlimit before;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    assert_true(signal(SIGXFSZ, SIG_DFL) != SIG_ERR);
+    nestchol_solver *solver = solver_with("leaves=2");
     for (rlim_t room = 0; room <= 100000; room += 100000) {
         assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, before.rlim_max}), 0);
-        assert_folder_is_refused("writable");
+        const nestchol_status status = analyse(solver, poisson(5));
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+        assert_status(status, NESTCHOL_RUNTIME_FAILED, "ulimit -f");
     }
-    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
-    nestchol_destroy(solver_at_work(""));
+    assert_ok(analyse(solver, poisson(5)));
+    nestchol_destroy(solver);
     assert_int_equal(rmdir(temporary), 0);
 }
 
@@ -343,6 +350,7 @@ int main(void)
         ALONE(a_signal_handler_can_cancel_a_factorization),
         ALONE(home_may_be_read_only_or_unset),
         ALONE(a_useless_temporary_folder_is_a_status),
+        ALONE(a_limit_on_the_size_of_files_raises_no_signal),
         ALONE(a_runtime_that_cannot_start_is_a_status),
         ALONE(the_process_is_left_as_it_was_found),
         ALONE(no_cpu_is_burnt_between_calls),
