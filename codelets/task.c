@@ -36,7 +36,7 @@ void nc_queue_destroy(nc_queue *queue)
 void nc_register(const nc_queue *queue, void *data, size_t size, nc_handle *handle)
 {
     *handle = (nc_handle){.data = data};
-    if (!queue->direct)
+    if (!queue->untracked)
         starpu_variable_data_register(&handle->handle, STARPU_MAIN_RAM, (uintptr_t)data, size);
 }
 

@@ -10,7 +10,7 @@
 
 /* A fixed descriptor that StarPU tracks. What it points to is allocated by the tasks. */
 typedef struct nc_handle {
-    starpu_data_handle_t handle; /* NULL in a direct queue */
+    starpu_data_handle_t handle; /* NULL in an untracked queue */
     void *data;
 } nc_handle;
 
@@ -45,8 +45,9 @@ typedef struct nc_worker {
 
 /* The tasks of one solver. */
 typedef struct nc_queue {
-    bool direct; /* run each task as it is submitted, without StarPU */
-    int workers; /* how many of StarPU's CPU workers it uses */
+    bool direct;    /* run each task as it is submitted, without StarPU */
+    bool untracked; /* all its calls are direct, so StarPU need not know its data */
+    int workers;    /* how many of StarPU's CPU workers it uses */
     int worker_id[NC_MOST_WORKERS];
     uint32_t worker_mask[STARPU_NMAXWORKERS / 32 + 1];
     bool masked;    /* it uses only some of them, and the mask tells the policy which */

@@ -98,9 +98,9 @@ bool nc_runs_directly(const nestchol_solver *solver, int64_t n, int64_t entries)
 static nestchol_status begin(nestchol_solver *solver, bool direct, nc_phase phase)
 {
     const nc_options *options = &solver->options;
-    const nc_team_wishes wishes = {(int)nc_option_or(options, NC_OPTION_WORKERS, 0), direct,
-                                   solver->continuing,
-                                   nc_option_or(options, NC_OPTION_RECORD, 0) != 0};
+    const nc_team_wishes wishes = {
+        (int)nc_option_or(options, NC_OPTION_WORKERS, 0), direct, solver->continuing,
+        nc_option_or(options, NC_OPTION_RECORD, 0) != 0, solver->forest.peers != NULL};
     if (solver->forest.peers && nc_runtime_is_orphan())
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED,
                        "a forked child is no rank, and cannot solve with them");

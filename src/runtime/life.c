@@ -16,6 +16,7 @@ typedef struct runtime_state {
     bool ours, orphan, throttled;
     int idle_hook;
     nc_pool pool;
+    int calls[NC_MOST_WORKERS]; /* that each worker serves now */
 } runtime_state;
 
 static runtime_state own = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -124,12 +125,15 @@ static nestchol_status enter_starpu(int workers)
     return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU has no CPU worker");
 }
 
-static hwloc_const_nodeset_t home_of(const nc_pool *pool, int worker_id)
+/* The core that a worker is pinned to, or NULL. Without cores, a processor stands for one. */
+static const struct hwloc_obj *core_of(const nc_pool *pool, int worker_id)
 {
-    const struct hwloc_obj *processor = starpu_worker_get_hwloc_obj(worker_id);
-    return pool->pinned && processor
-               ? hwloc_get_pu_obj_by_os_index(pool->topology, processor->os_index)->nodeset
-               : NULL;
+    const struct hwloc_obj *starpus = starpu_worker_get_hwloc_obj(worker_id);
+    if (!pool->pinned || !starpus)
+        return NULL;
+    hwloc_obj_t processor = hwloc_get_pu_obj_by_os_index(pool->topology, starpus->os_index);
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(pool->topology, HWLOC_OBJ_CORE, processor);
+    return core ? core : processor;
 }
 
 static nestchol_status attach(int workers, nc_runtime_facts *facts)
@@ -144,10 +148,13 @@ static nestchol_status attach(int workers, nc_runtime_facts *facts)
     facts->workers = NC_MIN(count, NC_MOST_WORKERS);
     for (int w = 0; w < facts->workers; w++) {
         facts->worker_id[w] = ids[w];
-        facts->home[w] = home_of(&runtime->pool, ids[w]);
+        const struct hwloc_obj *core = core_of(&runtime->pool, ids[w]);
+        facts->home[w] = core ? core->nodeset : NULL;
+        facts->core[w] = core ? core->cpuset : NULL;
     }
     const struct starpu_sched_policy *policy = starpu_sched_ctx_get_sched_policy(0);
     facts->scheduler = policy && policy->policy_name ? policy->policy_name : "unnamed";
+    facts->hosts = !runtime->ours;
     facts->throttled = runtime->throttled;
     return NESTCHOL_OK;
 }
@@ -185,5 +192,29 @@ void nc_runtime_rest(void)
     lock();
     if (--runtime->awake == 0 && runtime->ours)
         starpu_pause();
+    unlock();
+}
+
+static void count_call(nc_part part, int change)
+{
+    for (int w = part.first; w < part.first + part.count; w++)
+        runtime->calls[w % part.pool] += change;
+}
+
+bool nc_runtime_claim(nc_part *part, bool alone)
+{
+    lock();
+    part->first = nc_least_used(runtime->calls, part->pool, part->count, part->first);
+    const bool claimed = !alone || runtime->calls[part->first] == 0;
+    if (claimed)
+        count_call(*part, 1);
+    unlock();
+    return claimed;
+}
+
+void nc_runtime_release(nc_part part)
+{
+    lock();
+    count_call(part, -1);
     unlock();
 }

@@ -13,7 +13,9 @@ typedef struct nc_runtime_facts {
     int workers;
     int worker_id[NC_MOST_WORKERS];
     hwloc_const_nodeset_t home[NC_MOST_WORKERS]; /* its NUMA nodes; NULL unless it is pinned */
+    hwloc_const_cpuset_t core[NC_MOST_WORKERS];  /* its core, likewise */
     const char *scheduler;
+    bool hosts;     /* the host started StarPU */
     bool throttled; /* a submission may wait for earlier tasks */
 } nc_runtime_facts;
 
@@ -24,6 +26,16 @@ void nc_runtime_detach(void);
 /* Bracket each use of an attached runtime. An orphan cannot wake it. */
 nestchol_status nc_runtime_wake(void);
 void nc_runtime_rest(void);
+
+/* The workers of one call: `count` neighbours in the ring of the pool's `pool`. */
+typedef struct nc_part {
+    int first, count, pool;
+} nc_part;
+
+/* Move the part on to the workers that serve the fewest calls, and count it among them. If it is
+ * one worker, is to be `alone` and would be shared, claim nothing and return false. */
+bool nc_runtime_claim(nc_part *part, bool alone);
+void nc_runtime_release(nc_part part);
 
 /* Whether the environment chooses StarPU's policy, workers or tracing. */
 bool nc_runtime_is_configured(void);

@@ -1,5 +1,7 @@
 #include "runtime/placement.h"
 
+#include <limits.h>
+
 #include "base/numbers.h"
 
 /* The core after `core`, or the first after NULL, that has a processor in the mask. */
@@ -79,6 +81,21 @@ nc_worker_count nc_workers_in_pool(int pool, int limit, nc_worker_count wanted)
     if (wanted.count > 0 && wanted.count <= pool)
         return wanted;
     return (nc_worker_count){pool, wanted.count > 0 && pool == limit ? "starpu_limit" : "pool"};
+}
+
+int nc_least_used(const int *calls, int pool, int count, int start)
+{
+    int best = start, least = INT_MAX;
+    for (int first = start; first < start + pool; first++) {
+        int sum = 0;
+        for (int w = first; w < first + count; w++)
+            sum += calls[w % pool];
+        if (sum < least) {
+            least = sum;
+            best = first % pool;
+        }
+    }
+    return best;
 }
 
 void nc_share_cores(hwloc_topology_t topology, hwloc_cpuset_t mask, int place, int count)

@@ -35,6 +35,10 @@ nc_worker_layout nc_place_workers(hwloc_topology_t topology, hwloc_const_cpuset_
 /* The part of a running pool that a solver uses. `wanted` has a count of 0 for all of it. */
 nc_worker_count nc_workers_in_pool(int pool, int limit, nc_worker_count wanted);
 
+/* The first of the `count` neighbours in a ring of `pool` workers that serve the fewest calls. Of
+ * equal choices, the first from `start` on. */
+int nc_least_used(const int *calls, int pool, int count, int start);
+
 /* Narrow `mask` to share `place` of `count`, in whole cores. With too few cores, several places get
  * the same one. */
 void nc_share_cores(hwloc_topology_t topology, hwloc_cpuset_t mask, int place, int count);

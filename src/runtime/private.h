@@ -13,6 +13,8 @@ struct nc_team {
     nc_queue queue;
     bool attached;
     nc_runtime_facts runtime;
+    nc_part part;                                /* of the latest call on workers */
+    hwloc_const_nodeset_t home[NC_MOST_WORKERS]; /* of those workers */
     nc_team_facts facts;
     nc_phase phase;
     double since;

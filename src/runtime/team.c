@@ -1,3 +1,4 @@
+#include <sched.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -46,14 +47,11 @@ static bool ignores_masks(const char *policy)
            !strcmp(policy, "heteroprio");
 }
 
-static void use_pool(nc_team *team, int option)
+static void use_part(nc_team *team, nc_worker_count workers)
 {
     nc_queue *queue = &team->queue;
     const nc_runtime_facts *runtime = &team->runtime;
     const nc_pool *pool = &runtime->pool;
-    const nc_worker_count workers =
-        nc_workers_in_pool(runtime->workers, STARPU_MAXCPUS,
-                           option > 0 ? (nc_worker_count){option, "workers"} : pool->unasked);
     queue->direct = false;
     queue->workers = team->facts.workers = team->parallel.width = workers.count;
     queue->masked = workers.count < runtime->workers;
@@ -61,12 +59,14 @@ static void use_pool(nc_team *team, int option)
     queue->throttled = runtime->throttled;
     queue->numa =
         hwloc_get_nbobjs_by_type(pool->topology, HWLOC_OBJ_NUMANODE) > 1 ? pool->topology : NULL;
-    queue->home = runtime->home;
+    queue->home = team->home;
     memset(queue->worker_mask, 0, sizeof queue->worker_mask);
     for (int w = 0; w < queue->workers; w++) {
-        const int id = queue->worker_id[w] = runtime->worker_id[w];
+        const int place = (team->part.first + w) % runtime->workers;
+        const int id = queue->worker_id[w] = runtime->worker_id[place];
+        team->home[w] = runtime->home[place];
         queue->worker_mask[id / 32] |= 1U << id % 32;
-        team->facts.numa_node[w] = runtime->home[w] ? hwloc_bitmap_first(runtime->home[w]) : -1;
+        team->facts.numa_node[w] = team->home[w] ? hwloc_bitmap_first(team->home[w]) : -1;
     }
     team->facts.workers_set_by = workers.set_by;
     team->facts.scheduler = runtime->scheduler;
@@ -75,12 +75,50 @@ static void use_pool(nc_team *team, int option)
 
 void nc_use_calling_thread(nc_team *team, const char *reason)
 {
-    team->queue.direct = true;
+    team->queue.direct = team->queue.untracked = true;
     team->queue.workers = team->facts.workers = team->parallel.width = 1;
     team->facts.numa_node[0] = -1;
     team->facts.workers_set_by = reason;
     team->facts.scheduler = "none";
     team->facts.unused_cores = 0;
+}
+
+/* Where the search for free workers starts. The kernel has spread the processes' calling threads,
+ * so their cores differ. Several workers solve where they factored, since their pages lie there. */
+static int preferred_worker(const nc_team *team, int count, nc_phase phase)
+{
+    const nc_runtime_facts *runtime = &team->runtime;
+    if (count == runtime->workers)
+        return 0;
+    if (count > 1 && phase == NC_SOLVING)
+        return team->part.first;
+    const unsigned processor = (unsigned)sched_getcpu();
+    for (int w = 0; w < runtime->workers; w++)
+        if (runtime->core[w] && hwloc_bitmap_isset(runtime->core[w], processor))
+            return w;
+    return 0;
+}
+
+/* The calling thread is as good as one worker, and better than one that is busy. */
+static nestchol_status use_pool(nc_team *team, nc_team_wishes wishes, nc_phase phase)
+{
+    const nc_runtime_facts *runtime = &team->runtime;
+    const nc_worker_count workers = nc_workers_in_pool(
+        runtime->workers, STARPU_MAXCPUS,
+        wishes.workers > 0 ? (nc_worker_count){wishes.workers, "workers"} : runtime->pool.unasked);
+    const bool may_do_without = workers.count == 1 && !wishes.recording && !wishes.ranks &&
+                                !runtime->hosts && !nc_runtime_is_configured();
+    NC_TRY(nc_runtime_wake());
+    team->part =
+        (nc_part){preferred_worker(team, workers.count, phase), workers.count, runtime->workers};
+    if (nc_runtime_claim(&team->part, may_do_without)) {
+        use_part(team, workers);
+    } else {
+        nc_runtime_rest();
+        nc_use_calling_thread(team, workers.set_by);
+    }
+    team->queue.untracked = false; /* the next call may find a worker */
+    return NESTCHOL_OK;
 }
 
 static void set_phase(nc_team *team, nc_phase phase)
@@ -103,12 +141,10 @@ nestchol_status nc_team_begin(nc_team *team, nc_team_wishes wishes, nc_phase pha
         team->attached = true;
         team->facts.startup_seconds = nc_seconds() - start;
     }
-    if (direct) {
+    if (direct)
         nc_use_calling_thread(team, wishes.direct ? "size" : "fork");
-    } else {
-        NC_TRY(nc_runtime_wake());
-        use_pool(team, wishes.workers);
-    }
+    else
+        NC_TRY(use_pool(team, wishes, phase));
     queue->recording = wishes.recording && phase != NC_READING;
     team->since = nc_seconds();
     set_phase(team, phase);
@@ -142,8 +178,10 @@ nc_phase nc_team_phase(const nc_team *team)
 
 void nc_team_end(nc_team *team)
 {
-    if (!team->queue.direct)
+    if (!team->queue.direct) {
+        nc_runtime_release(team->part);
         nc_runtime_rest();
+    }
     book_time(team);
     nc_unlist_call(team);
 }

@@ -16,6 +16,7 @@ typedef struct nc_team_wishes {
     bool direct;     /* run every task on the calling thread, without StarPU */
     bool continuing; /* the call is part of a longer one, so a cancellation stays in force */
     bool recording;  /* keep an event for each task */
+    bool ranks;      /* tasks wait for messages, which only StarPU can do */
 } nc_team_wishes;
 
 typedef struct nc_team_facts {

@@ -120,6 +120,9 @@ static void a_hosts_policy_that_ignores_masks_is_a_status(void)
     static struct starpu_sched_policy policy = {
         .init_sched = do_nothing, .deinit_sched = do_nothing, .push_task = push_to_last_worker};
     start_as_host(2, &policy);
+    cpu_set_t first = {0}; /* a solver takes the worker on its caller's core */
+    CPU_SET(starpu_worker_get_hwloc_obj(0)->os_index, &first);
+    assert_int_equal(sched_setaffinity(0, sizeof first, &first), 0);
     nestchol_solver *solver = solver_with("leaves=4 workers=1");
     assert_status(analyse(solver, poisson(15)), NESTCHOL_RUNTIME_FAILED, "mask");
     nestchol_destroy(solver);

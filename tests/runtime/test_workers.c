@@ -9,8 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../core/guest.h"
+#include "api/solver.h"
 #include "base/cgroup.h"
+#include "runtime/private.h"
+
+/* Last, since the library's parameters would shadow its types. */
+#include "../core/guest.h"
 
 static int quota = INT_MAX;
 static void (*at_start)(void);
@@ -180,6 +184,67 @@ static void workers_on_a_hybrid_processor_share_no_core(void)
     assert_workers(solver, 3, "affinity");
 }
 
+/* ---- Parts of the pool ---- */
+
+static int first_worker_of(const nestchol_solver *solver)
+{
+    return solver->team->queue.worker_id[0];
+}
+
+static void a_part_starts_at_the_callers_core(void)
+{
+    keep_to(&two_cores);
+    nestchol_solver *pool = solver_at_work("");
+    for (int w = 0; w < 2; w++) {
+        cpu_set_t core = {0};
+        CPU_SET(starpu_worker_get_hwloc_obj(w)->os_index, &core);
+        keep_to(&core);
+        nestchol_solver *solver = solver_at_work("workers=1");
+        assert_int_equal(first_worker_of(solver), w);
+        nestchol_destroy(solver);
+    }
+    nestchol_destroy(pool);
+}
+
+/* A solver that is at work while another's call is under way, as if in a second thread. */
+static nestchol_solver *solver_beside(nestchol_solver *busy, const char *options)
+{
+    assert_ok(nc_begin_call(busy, NC_SOLVING));
+    nestchol_solver *solver = solver_at_work(options);
+    assert_ok(nc_end_call(busy, NESTCHOL_OK));
+    return solver;
+}
+
+static void calls_at_the_same_time_get_different_workers(void)
+{
+    nestchol_solver *pool = solver_at_work("workers=4"), *busy = solver_at_work("workers=2");
+    nestchol_solver *solver = solver_beside(busy, "workers=2");
+    assert_int_equal(first_worker_of(solver), (first_worker_of(busy) + 2) % 4);
+    nestchol_destroy(solver);
+    nestchol_destroy(busy);
+    nestchol_destroy(pool);
+}
+
+static bool used_starpu(nestchol_solver *solver)
+{
+    return strcmp(nestchol_get_report(solver)->scheduler, "none") != 0;
+}
+
+static void the_calling_thread_stands_in_for_one_busy_worker(void)
+{
+    nestchol_solver *busy = solver_at_work("workers=1");
+    nestchol_solver *solver = solver_beside(busy, "workers=1");
+    assert_false(used_starpu(solver));
+    iterations_on(solver, poisson(15));
+    assert_true(used_starpu(solver));
+    assert_workers(solver, 1, "workers");
+    solver = solver_beside(busy, "workers=1 record=on");
+    assert_true(used_starpu(solver));
+    nestchol_destroy(solver);
+    assert_no_cpu_is_burnt();
+    nestchol_destroy(busy);
+}
+
 /* ---- The environment ---- */
 
 static char **hosts_list;
@@ -297,6 +362,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest anywhere[] = {
         ALONE(the_report_says_what_set_the_count),
         ALONE(later_solvers_take_their_part_of_the_pool),
+        ALONE(calls_at_the_same_time_get_different_workers),
+        ALONE(the_calling_thread_stands_in_for_one_busy_worker),
         ALONE(workers_on_a_hybrid_processor_share_no_core),
         ALONE(the_hosts_list_of_variables_is_not_touched),
         ALONE(a_variable_that_is_set_during_the_start_stays),
@@ -307,6 +374,7 @@ int main(int argc, char **argv)
         ALONE(workers_that_fill_the_mask_get_a_core_each),
         ALONE(a_lone_worker_may_take_any_core),
         ALONE(no_worker_leaves_the_mask),
+        ALONE(a_part_starts_at_the_callers_core),
         ALONE(a_program_that_is_spawned_during_the_start_ignores_the_loan),
         ALONE(a_thread_that_openmp_pinned_gets_all_cores),
     };
