@@ -6,11 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
+
 static const char *const COUNTS[] = {"STARPU_BUS_CALIBRATE",
                                      "STARPU_CALIBRATE",
                                      "STARPU_FXT_TRACE",
                                      "STARPU_LIMIT_MAX_SUBMITTED_TASKS",
                                      "STARPU_LIMIT_MIN_SUBMITTED_TASKS",
+                                     "STARPU_MAX_PRIO",
+                                     "STARPU_MIN_PRIO",
                                      "STARPU_NCPU",
                                      "STARPU_NCPUS",
                                      "STARPU_NCUDA",
@@ -21,9 +25,6 @@ static const char *const COUNTS[] = {"STARPU_BUS_CALIBRATE",
                                      "STARPU_WORKERS_GETBIND",
                                      "STARPU_WORKERS_NOBIND",
                                      NULL};
-
-static const char *const PRIORITIES[] = {"STARPU_MIN_PRIO", "STARPU_MAX_PRIO", NULL};
-static const char *const LISTS[] = {"STARPU_WORKERS_CPUID", "STARPU_WORKERS_COREID", NULL};
 
 /* Each variable that is lent has a twin with this before its name. A program that another thread
  * spawns meanwhile inherits both, and so can tell a loan from the user's wish. */
@@ -80,50 +81,51 @@ static int openmp_threads(void)
     return digits <= MOST_DIGITS && strchr(", \t", text[digits]) ? (int)strtol(text, NULL, 10) : 0;
 }
 
-static bool is_count(const char *text)
+/* The entries in a list of numbers and ranges, as in "0 2,4-6 8-", or 0 if it is malformed. An open
+ * range ends before `end`. */
+static int64_t count_entries(const char *text, int end)
 {
-    const size_t digits = digits_in(text);
-    return digits > 0 && digits <= MOST_DIGITS && !text[digits];
-}
-
-static bool is_integer(const char *text)
-{
-    return is_count(text + (*text == '-' || *text == '+'));
-}
-
-/* Numbers and ranges, as in "0 2,4-6 8-". */
-static bool is_list(const char *text)
-{
-    text += strspn(text, " \t\n");
-    do {
+    int64_t count = 0;
+    for (text += strspn(text, " \t\n"); *text; text += strspn(text, ", \t\n")) {
         const size_t digits = digits_in(text);
         if (digits == 0 || digits > MOST_DIGITS)
-            return false;
+            return 0;
+        const long first = strtol(text, NULL, 10);
+        long last = first;
         text += digits;
-        if (*text == '-')
-            text += 1 + digits_in(text + 1);
-        text += strspn(text, ", \t\n");
-    } while (*text);
-    return true;
+        if (*text == '-') {
+            const size_t more = digits_in(++text);
+            if (more > MOST_DIGITS)
+                return 0;
+            last = more > 0 ? strtol(text, NULL, 10) : end - 1;
+            text += more;
+        }
+        count += NC_MAX(first, last) - first + 1;
+    }
+    return count;
 }
 
-static nestchol_status check(const char *const *names, bool (*is_valid)(const char *),
-                             const char *kind)
+nestchol_status nc_check_list(const char *name, int end, int most)
 {
-    for (; *names; names++) {
-        const char *text = nc_getenv(*names);
-        if (text && !is_valid(text))
-            return NC_FAIL(NESTCHOL_BAD_INPUT, "%s is \"%.40s\", which is not %s", *names, text,
-                           kind);
-    }
+    const char *text = nc_getenv(name);
+    const int64_t count = text ? count_entries(text, end) : 1;
+    if (count == 0 || count > most)
+        return NC_FAIL(
+            NESTCHOL_BAD_INPUT,
+            "%s is \"%.40s\", but must list 1 to %d numbers from 0 up, as in \"0 2 4-7\"", name,
+            text, most);
     return NESTCHOL_OK;
 }
 
 nestchol_status nc_read_environment(nc_worker_settings *settings)
 {
-    NC_TRY(check(COUNTS, is_count, "a count"));
-    NC_TRY(check(PRIORITIES, is_integer, "an integer"));
-    NC_TRY(check(LISTS, is_list, "a list of numbers from 0 up, such as \"0 2 4-7\""));
+    for (const char *const *name = COUNTS; *name; name++) {
+        const char *text = nc_getenv(*name);
+        if (text && (text[digits_in(text)] || strlen(text) > MOST_DIGITS))
+            return NC_FAIL(NESTCHOL_BAD_INPUT,
+                           "%s is \"%.40s\", but StarPU takes only whole numbers from 0 up", *name,
+                           text);
+    }
     const int ncpu = nc_number_from("STARPU_NCPU", nc_number_from("STARPU_NCPUS", -1));
     if (ncpu == 0 && settings->workers == 0)
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "STARPU_NCPU is 0, so StarPU has no CPU worker");

@@ -11,7 +11,11 @@ const char *nc_getenv(const char *name);
 /* Refuse the values that StarPU would abort on, and fill in the counts that variables give. */
 nestchol_status nc_read_environment(nc_worker_settings *settings);
 
-/* The value of a variable that passed that check, or `otherwise` if it is not set. */
+/* Refuse a list of processors or cores that is malformed, or has over `most` entries on a machine
+ * with `end` of them. */
+nestchol_status nc_check_list(const char *name, int end, int most);
+
+/* The value of a variable that passed nc_read_environment, or `otherwise` if it is not set. */
 int nc_number_from(const char *name, int otherwise);
 
 /* A variable for which starpu_conf has no member. */

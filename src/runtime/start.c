@@ -172,10 +172,21 @@ static size_t stack_size(void)
     return size;
 }
 
+/* StarPU aborts on a list that fills its table. */
+static nestchol_status check_lists(hwloc_topology_t topology)
+{
+    const int processors = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    const int cores = (int)hwloc_get_nbobjs_by_depth(
+        topology, hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE));
+    NC_TRY(nc_check_list("STARPU_WORKERS_CPUID", processors, STARPU_NMAXWORKERS - 1));
+    return nc_check_list("STARPU_WORKERS_COREID", cores, STARPU_NMAXWORKERS - 1);
+}
+
 static nestchol_status start(nc_worker_settings settings, nc_pool *pool)
 {
     NC_TRY(load_topology(pool->topology));
     const nc_worker_layout layout = lay_out(settings, pool);
+    NC_TRY(check_lists(pool->topology));
     NC_TRY(nc_check_address_space(layout.workers.count, stack_size() + THREAD_HEAP, STARPU_ITSELF));
     nc_folder folder;
     NC_TRY(nc_make_folder(&folder));

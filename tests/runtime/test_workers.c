@@ -318,7 +318,8 @@ static void go_on_as_spawned(void)
 static void lists_of_processors_are_checked(void)
 {
     static const char *const names[] = {"STARPU_WORKERS_CPUID", "STARPU_WORKERS_COREID"};
-    static const char *const bad[] = {" ", "abc", "-1", "0 -1", "0-1-2", ",0", "99999999999"};
+    static const char *const bad[] = {" ",     "abc", "-1",          "0 -1",
+                                      "0-1-2", ",0",  "99999999999", "0-9999"};
     static const char *const good[] = {"", "0", " 1, 0 ", "0-1", "0-"};
     for (int v = 0; v < COUNT(names); v++) {
         nestchol_solver *solver = solver_with("leaves=2");
@@ -336,16 +337,12 @@ static void lists_of_processors_are_checked(void)
     }
 }
 
-static void priorities_may_be_negative(void)
+/* StarPU would abort on it. */
+static void a_negative_priority_is_refused(void)
 {
-    setenv("STARPU_SCHED", "prio", 1);
-    setenv("STARPU_MIN_PRIO", "-", 1);
+    setenv("STARPU_MIN_PRIO", "-5", 1);
     nestchol_solver *solver = solver_with("leaves=2");
-    assert_refused(analyse(solver, poisson(5)), "not an integer");
-    nestchol_destroy(solver);
-    setenv("STARPU_MIN_PRIO", "-7", 1);
-    solver = solver_at_work("");
-    assert_int_equal(starpu_sched_get_min_priority(), -7);
+    assert_refused(analyse(solver, poisson(5)), "StarPU takes only whole numbers from 0 up");
     nestchol_destroy(solver);
 }
 
@@ -368,7 +365,7 @@ int main(int argc, char **argv)
         ALONE(the_hosts_list_of_variables_is_not_touched),
         ALONE(a_variable_that_is_set_during_the_start_stays),
         ALONE(lists_of_processors_are_checked),
-        ALONE(priorities_may_be_negative),
+        ALONE(a_negative_priority_is_refused),
     };
     const struct CMUnitTest on_two_cores[] = {
         ALONE(workers_that_fill_the_mask_get_a_core_each),
