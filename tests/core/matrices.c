@@ -356,6 +356,26 @@ double error_of(int64_t n, const double *x, const double *truth)
     return error == 0 ? 0 : error / size;
 }
 
+double energy_distance(matrix a, const double *x, const double *y)
+{
+    double *e = NEW(double, a.n);
+    for (int32_t i = 0; i < a.n; i++)
+        e[i] = x[i] - y[i];
+    return sqrt(dot(a.n, e, product_of(a, e)));
+}
+
+matrix rescaled_neumann(int side, const double **null_vector)
+{
+    const matrix a = grid(side, 0, 0);
+    double *d = NEW(double, a.n), *v = NEW(double, a.n);
+    for (int32_t i = 0; i < a.n; i++) {
+        d[i] = 1 + nc_uniform(1, i);
+        v[i] = 1 / d[i];
+    }
+    *null_vector = v;
+    return scaled(a, 1, d);
+}
+
 matrix deceptive(int m)
 {
     const int32_t n = m * m / 16;

@@ -107,6 +107,9 @@ matrix deceptive(int m);
 /* factor D A D, with D = diag(d), or the identity if d is NULL. */
 matrix scaled(matrix a, double factor, const double *d);
 
+/* A singular grid whose null vector is not constant. */
+matrix rescaled_neumann(int side, const double **null_vector);
+
 /* Unknown i becomes place[i] of n, or is removed if that is negative. */
 matrix renumbered(matrix a, int32_t n, const int32_t *place);
 
@@ -126,6 +129,9 @@ double *banded_solution(matrix a, const double *b);
 /* |b - A x| / |b| in the 2-norm, and |x - truth| / |truth| in the maximum norm. */
 double residual_of(matrix a, const double *b, const double *x);
 double error_of(int64_t n, const double *x, const double *truth);
+
+/* The A-norm of x - y. */
+double energy_distance(matrix a, const double *x, const double *y);
 
 /* ---- Solvers ---- */
 

@@ -88,14 +88,6 @@ static void a_floating_body_is_put_in_its_place(void **state)
     assert_at_most(error_of(a.n, solve_once(*state, a, product_of(a, truth)), truth), 1e-2);
 }
 
-static double energy_between(matrix a, const double *x, const double *y)
-{
-    double *e = NEW(double, a.n);
-    for (int32_t i = 0; i < a.n; i++)
-        e[i] = x[i] - y[i];
-    return sqrt(dot(a.n, e, product_of(a, e)));
-}
-
 static void the_energy_rule_improves_a_good_guess(void **state)
 {
     const matrix a = poisson(100);
@@ -108,7 +100,7 @@ static void the_energy_rule_improves_a_good_guess(void **state)
     const nestchol_report *report = nestchol_get_report(solver);
     assert_at_most(residual_of(a, b, guess), 1e-4);
     const double *x = checked_solve(solver, a, b, guess);
-    assert_at_most(energy_between(a, x, truth), 1e-4 * energy_between(a, guess, truth));
+    assert_at_most(energy_distance(a, x, truth), 1e-4 * energy_distance(a, guess, truth));
     assert_string_equal(report->converged_by, "energy");
     checked_solve(solver, a, b, truth);
     assert_int_equal(report->iterations, 0);

@@ -41,13 +41,9 @@ static void assert_draws_the_line(const char *options, matrix a, const double *n
 
 static void a_scaled_grid(void **state)
 {
-    const matrix a = grid(60, 0, 0);
-    double *d = NEW(double, a.n), *null_vector = NEW(double, a.n);
-    for (int32_t i = 0; i < a.n; i++) {
-        d[i] = 1 + nc_uniform(1, i);
-        null_vector[i] = 1 / d[i];
-    }
-    assert_draws_the_line(*state, scaled(a, 1, d), null_vector);
+    const double *null_vector;
+    const matrix a = rescaled_neumann(60, &null_vector);
+    assert_draws_the_line(*state, a, null_vector);
 }
 
 /* Six rigid-body modes, of which a rotation is not constant on any component. */

@@ -56,13 +56,9 @@ static void an_empty_row(void **state)
 
 static void a_null_vector_that_is_not_constant(void **state)
 {
-    const matrix a = grid(side_for(*state), 0, 0);
-    double *d = NEW(double, a.n), *null_vector = NEW(double, a.n);
-    for (int32_t i = 0; i < a.n; i++) {
-        d[i] = 1 + nc_uniform(1, i);
-        null_vector[i] = 1 / d[i];
-    }
-    assert_tells_range_apart(*state, scaled(a, 1, d), null_vector);
+    const double *null_vector;
+    const matrix a = rescaled_neumann(side_for(*state), &null_vector);
+    assert_tells_range_apart(*state, a, null_vector);
 }
 
 static void the_zero_matrix(void **state)

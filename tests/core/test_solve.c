@@ -27,14 +27,6 @@ static void each_solve_has_its_own_tolerance(void **state)
     nestchol_destroy(solver);
 }
 
-static double energy_distance(matrix a, const double *x, const double *y)
-{
-    double *e = NEW(double, a.n);
-    for (int32_t i = 0; i < a.n; i++)
-        e[i] = x[i] - y[i];
-    return sqrt(dot(a.n, e, product_of(a, e)));
-}
-
 static void the_energy_rule_reduces_the_starting_error(void **state)
 {
     const matrix a = grid(30, 1, 1);
