@@ -253,7 +253,8 @@ static fault judge_shortfall(int count, const facts *all, nestchol_status status
         const bool off =
             all[k].truth->outside >
             fmax(all[k].asked->tol, 10 * uncertainty_of(all[k].p) * all[k].cancellation);
-        if (off && status == NESTCHOL_INCONSISTENT)
+        const bool unbalanced = !all[k].in_range && all[k].truth->imbalance > 0.9e-3;
+        if ((off || unbalanced) && status == NESTCHOL_INCONSISTENT)
             return NO_FAULT;
         consistent &= is_consistent(&all[k]);
         within_reach &= is_within_reach(&all[k]) && !all[k].asked->may_stall;

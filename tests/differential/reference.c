@@ -179,6 +179,22 @@ static void estimate_sensitivity(reference *ref, const double *b, solution *trut
     free(m);
 }
 
+static double largest_share(const null_space *null, const double *part, const double *whole)
+{
+    long double *above = allocate(null->components, sizeof *above);
+    long double *below = allocate(null->components, sizeof *below);
+    double largest = 0;
+    for (int i = 0; i < null->n; i++) {
+        above[null->component[i]] += (long double)part[i] * part[i];
+        below[null->component[i]] += (long double)whole[i] * whole[i];
+    }
+    for (int c = 0; c < null->components; c++)
+        largest = fmax(largest, ratio(sqrtl(above[c]), sqrtl(below[c])));
+    free(above);
+    free(below);
+    return largest;
+}
+
 solution solve_reference(reference *ref, const double *b)
 {
     const problem *p = ref->p;
@@ -192,6 +208,7 @@ solution solve_reference(reference *ref, const double *b)
     for (int i = 0; i < n; i++)
         work[i] = b[i] - inside[i];
     truth.outside = ratio(norm(n, work), norm(n, b));
+    truth.imbalance = p->null.modes ? largest_share(&p->null, work, b) : 0;
 
     double *plain = memcpy(allocate(1, bytes), inside, bytes);
     solve_in_place(ref, plain);
