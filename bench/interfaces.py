@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from measure.arguments import make_parser, open_cache
 from measure.launch import MPI_SETTINGS, RESIDUAL_BOUND, Record
 from measure.output import describe_machine
 from measure.tables import Cell, table
-from problems.catalogue import Cache, Problem
+from problems.catalogue import Problem
 
 TRIAL = Path(__file__).with_name("interfaces_trial.py")
 SMALL_GRIDS = ["1000", "25x40", "10x10x10"]
@@ -102,27 +103,21 @@ def small_row(runner: Runner, grid: str) -> list[Cell]:
 
 def parse_arguments() -> argparse.Namespace:
     """Read the command line."""
-    parser = argparse.ArgumentParser(
-        "bench/interfaces",
-        description="Time many right-hand sides, the Python package and the PETSc plug-in.",
+    parser = make_parser(
+        "interfaces",
+        "Time many right-hand sides, the Python package and the PETSc plug-in.",
+        repeats="runs of each trial, of which the best counts",
     )
     add = parser.add_argument
     add("--problems", default="lap3d-1m,fem3d-830k", metavar="NAME,...", help="(%(default)s)")
-    add("--repeats", type=int, default=3, help="runs of each trial, of which the best counts (3)")
-    add("--cache", type=Path, metavar="FOLDER", help="where the problems are kept")
-    add("--output", type=Path, metavar="FOLDER", help="where the results go")
-    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     add("--pyamg", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--cores", type=int, required=True, help=argparse.SUPPRESS)
     return parser.parse_args()
 
 
 def main() -> None:
     """Print the tables, and keep them in a file."""
     arguments = parse_arguments()
-    for folder in (arguments.cache, arguments.output):
-        folder.mkdir(parents=True, exist_ok=True)
-    cache = Cache(arguments.cache, arguments.build / "src" / "cli" / "nestchol")
+    cache = open_cache(arguments)
     problems = [cache.generated(name) for name in arguments.problems.split(",")]
     machine = describe_machine(arguments.cores)
     runner = Runner(arguments.build, arguments.pyamg, arguments.repeats)

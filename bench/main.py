@@ -10,33 +10,31 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from measure import output, tables, verdicts
+from measure.arguments import make_parser, open_cache
 from measure.launch import Launcher
 from measure.race import Race, Rules
 from measure.suites import ACCURACY_CONTENDERS, SUITES
-from problems.catalogue import Cache, Problem
+from problems.catalogue import Problem
 
 
 def parse_arguments() -> argparse.Namespace:
     """Read and check the command line."""
-    parser = argparse.ArgumentParser("bench/run", description="Time nestchol beside other solvers.")
+    parser = make_parser(
+        "run", "Time nestchol beside other solvers.", repeats="runs of nestchol and the best peers"
+    )
     add = parser.add_argument
     add("suite", choices=SUITES, nargs="?", default="six", help="default: six")
     add("folder", type=Path, nargs="?", help="for the suite real: Matrix Market files")
     add("--problems", default="*", metavar="GLOB,...", help="only these, such as 'fem*,lap3d-1m'")
     add("--solvers", default="*", metavar="GLOB,...", help="only these, such as 'nestchol,boom*'")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="an option of nestchol")
-    add("--repeats", type=int, default=3, help="runs of nestchol and the best peers (3)")
     add("--limit", type=float, metavar="SECONDS", help="stop any run after this long")
     add("--patience", type=float, default=1.4, help="stop a peer at this times the best (1.4)")
-    add("--cache", type=Path, metavar="FOLDER", help="where the problems are kept")
-    add("--output", type=Path, metavar="FOLDER", help="where the results go")
-    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--cores", type=int, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if (SUITES[arguments.suite].problems is None) != (arguments.folder is not None):
         parser.error("the suite real needs a folder, and the others take none")
-    if arguments.repeats < 1 or arguments.patience < 1:
-        parser.error("--repeats and --patience must be at least 1")
+    if arguments.patience < 1:
+        parser.error("--patience must be at least 1")
     return arguments
 
 
@@ -47,8 +45,7 @@ def matches(name: str, globs: str) -> bool:
 
 def chosen_problems(arguments: argparse.Namespace) -> Iterator[Problem]:
     """The suite's problems that were asked for, from the cache."""
-    arguments.cache.mkdir(parents=True, exist_ok=True)
-    cache = Cache(arguments.cache, arguments.build / "src" / "cli" / "nestchol")
+    cache = open_cache(arguments)
     for name in SUITES[arguments.suite].problems or []:
         if matches(name, arguments.problems):
             yield cache.generated(name)

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from measure.arguments import make_parser, open_cache
 from measure.contenders import BOOMERAMG, Contender, nestchol
 from measure.launch import Launcher, Limit, Record, mpirun
 from measure.output import describe_machine
 from measure.race import Entry, Rules, ranked
 from measure.tables import Cell, table
-from problems.catalogue import RECIPES, Cache, Problem
+from problems.catalogue import RECIPES, Problem
 
 LIMIT_SECONDS = 300
 DISSECTIONS = ("clustered", "top")
@@ -136,24 +137,17 @@ TABLES = {
 
 def parse_arguments() -> argparse.Namespace:
     """Read and check the command line."""
-    parser = argparse.ArgumentParser("bench/mpi", description="Measure nestchol across ranks.")
+    parser = make_parser("mpi", "Measure nestchol across ranks.", repeats="of each timed run")
     add = parser.add_argument
     add("--tables", nargs="+", choices=TABLES, default=list(TABLES), help="default: all")
     add("--problems", nargs="+", choices=RECIPES, metavar="NAME", help="in place of the usual ones")
-    add("--repeats", type=int, default=3, help="of each timed run (3)")
-    add("--cache", type=Path, metavar="FOLDER", help="where the problems are kept")
-    add("--output", type=Path, metavar="FOLDER", help="where the results go")
-    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--cores", type=int, required=True, help=argparse.SUPPRESS)
     return parser.parse_args()
 
 
 def main() -> None:
     """Print the tables, and keep them in mpi.md."""
     arguments = parse_arguments()
-    for folder in (arguments.cache, arguments.output):
-        folder.mkdir(parents=True, exist_ok=True)
-    cache = Cache(arguments.cache, arguments.build / "src/cli/nestchol")
+    cache = open_cache(arguments)
     runner = Runner(arguments.build, arguments.repeats)
     machine = table("Machine", ["item", "value"], describe_machine(arguments.cores).items())
     sections = []

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from measure.arguments import make_parser, open_cache, positive
 from measure.tables import Cell, table
-from problems.catalogue import RECIPES, Cache
+from problems.catalogue import RECIPES
 from replay_model import Machine, critical_path
 from replay_record import PHASES, Command, Record, Report, read_record, total_seconds
-from thesis_problems import register_problems
 
 COLUMNS = (*PHASES, "total")
 LEAVES_A_WORKER = 4
@@ -23,27 +23,20 @@ LEAST_SHARE = 0.01  # of the critical path, for a row of its own
 
 def parse_arguments() -> argparse.Namespace:
     """Read and check the command line."""
-    parser = argparse.ArgumentParser(
-        "bench/replay",
-        description="Predict nestchol's time on many workers from runs recorded on one.",
-        epilog="Other arguments, such as --method=drop, go to `nestchol solve`.",
-        allow_abbrev=False,
+    parser = make_parser(
+        "replay",
+        "Predict nestchol's time on many workers from runs recorded on one.",
+        repeats="runs, whose median counts",
     )
+    parser.epilog = "Other arguments, such as --method=drop, go to `nestchol solve`."
     add = parser.add_argument
     add("problem", help=f"a matrix file, or one of: {', '.join(RECIPES)}")
-    add("--workers", type=int, nargs="+", default=[2, 4, 8, 16, 32, 64], metavar="P")
-    add("--leaves", type=int, help="one tree for all (the next power of two from 4 P)")
-    add("--bandwidth", type=float, metavar="GB/S", help="also predict PCG under this cap")
-    add("--path-for", type=int, default=16, metavar="P", help="whose critical path to print (16)")
-    add("--repeats", type=int, default=3, help="take the median of this many runs (3)")
-    add("--cache", type=Path, metavar="FOLDER", help="where the problems are kept")
-    add("--command", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--cores", type=int, required=True, help=argparse.SUPPRESS)
+    add("--workers", type=positive(int), nargs="+", default=[2, 4, 8, 16, 32, 64], metavar="P")
+    add("--leaves", type=positive(int), help="one tree for all (the next power of two from 4 P)")
+    add("--bandwidth", type=positive(float), metavar="GB/S", help="also predict PCG under it")
+    add("--path-for", type=positive(int), default=16, metavar="P", help="of the critical path (16)")
     arguments, others = parser.parse_known_args()
-    arguments.command = Command(arguments.command, tuple(others))
-    numbers = [*arguments.workers, arguments.path_for, arguments.repeats]
-    if min(numbers + [x for x in (arguments.leaves, arguments.bandwidth) if x is not None]) <= 0:
-        parser.error("counts and the bandwidth must be positive")
+    arguments.others = tuple(others)
     return arguments
 
 
@@ -134,21 +127,21 @@ def with_random_side(command: Command, matrix: Path, path: Path) -> Command:
 
 
 def main() -> None:
-    """Print the check, the predictions and the critical path as Markdown."""
-    register_problems()
+    """Print the check, the predictions and the critical path, and keep them in replay.md."""
     arguments = parse_arguments()
+    cache = open_cache(arguments)
     matrix = Path(arguments.problem)
     if arguments.problem in RECIPES:
-        arguments.cache.mkdir(parents=True, exist_ok=True)
-        matrix = Cache(arguments.cache, arguments.command.path).generated(arguments.problem).matrix
+        matrix = cache.generated(arguments.problem).matrix
+    command = Command(cache.nestchol, arguments.others)
     with TemporaryDirectory() as folder:
-        arguments.command = with_random_side(arguments.command, matrix, Path(folder, "b.txt"))
+        arguments.command = with_random_side(command, matrix, Path(folder, "b.txt"))
         study = Study(arguments, matrix)
-        print(f"{matrix.name}: n = {study.alone['n']}, method {study.alone['method']}\n")
-        print(study.check(), flush=True)
-        for cap in [math.inf, arguments.bandwidth] if arguments.bandwidth else [math.inf]:
-            print(study.predictions(cap), flush=True)
-        print(study.critical_path())
+        caps = [math.inf, arguments.bandwidth] if arguments.bandwidth else [math.inf]
+        title = f"{matrix.name}: n = {study.alone['n']}, method {study.alone['method']}\n"
+        sections = [title, study.check(), *map(study.predictions, caps), study.critical_path()]
+    (arguments.output / "replay.md").write_text("\n".join(sections))
+    print(*sections, sep="\n")
 
 
 if __name__ == "__main__":

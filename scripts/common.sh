@@ -117,3 +117,9 @@ run_tests() {
     /usr/bin/python3 "$root/scripts/count_tests.py" "$log"
     return $status
 }
+
+# run_benchmark PROGRAM BUILD ARGUMENT...: end in one of bench/'s programs, on the shared cache.
+run_benchmark() {
+    exec /usr/bin/python3 "$root/bench/$1" --build "$2" --cores "$(core_count)" \
+        --cache "$work/problems" --output "$work/results" "${@:3}"
+}
