@@ -166,7 +166,7 @@ NESTCHOL_API nestchol_status nestchol_solve_system(nestchol_solver *solver,
 typedef struct nestchol_report {
     nestchol_status status;   /* of the last analyse, factor, update, solve or apply */
     int64_t n, nnz;           /* nnz counts both triangles */
-    const char *method;       /* "drop", "sample" or "exact"; "" before an analysis */
+    const char *method;       /* "diagonal", "sample", "drop" or "exact"; "" before an analysis */
     const char *reason;       /* why that method */
     int64_t iterations;       /* of the last solve; the most among its right-hand sides */
     double relative_residual; /* recomputed from x; the largest among the right-hand sides */

@@ -72,7 +72,9 @@ static nestchol_status follow(nestchol_solver *solver, nc_input *input, nc_rule 
     NC_TRY(plant(solver, input, rule));
     const double price =
         nc_exact_cost(&problem, plan->exact_flops) / nc_iteration_cost(&problem, rule);
-    plan->blind = rule == NC_DROP || (rule == NC_SAMPLE && !suits_sample(solver, &input->model));
+    /* Only a probe vouches for the diagonal, and `auto` takes it unprobed as its last plan. */
+    plan->blind = rule == NC_DROP || (rule == NC_DIAGONAL && plan->last) ||
+                  (rule == NC_SAMPLE && !suits_sample(solver, &input->model));
     plan->patience = plan->last ? 0 : fmax(LEAST_PATIENCE, fmin(price, NC_MOST_PATIENCE));
     return nc_fill_tree(solver, input);
 }
@@ -265,7 +267,7 @@ static void settle_for(nestchol_solver *solver, nc_rule rule)
     plan->recipe.rule = rule;
     nc_set_drop_tol(&solver->options, NC_USUAL_DROP_TOL, &plan->recipe);
     plan->last = true;
-    plan->blind = rule == NC_DROP;
+    plan->blind = rule != NC_EXACT;
     plan->patience = 0;
     nc_store_free(&solver->forest.symbolic_store);
     if (rule == NC_DIAGONAL) {

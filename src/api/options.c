@@ -27,7 +27,8 @@ static const nestchol_option TABLE[NC_OPTION_COUNT] = {
         INTEGER("max-iterations", "100000", 0, 1e9, "Most iterations of a solve"),
     [NC_OPTION_STOP] = CHOICE("stop", "residual", "residual|energy",
                               "Stop on the true residual, or on an estimate of the error's A-norm"),
-    [NC_OPTION_METHOD] = CHOICE("method", "auto", "auto|drop|sample|exact", "Rule for fill"),
+    [NC_OPTION_METHOD] =
+        CHOICE("method", "auto", "auto|drop|sample|exact|diagonal", "Rule for fill"),
     [NC_OPTION_PRESET] =
         CHOICE("preset", "none", "none|thesis", "Defaults of the published configuration"),
     [NC_OPTION_KAPPA] = REAL("kappa", "auto", 1, 1e30, "Bound on the norm of L's inverse"),

@@ -16,7 +16,11 @@ static const double FLOPS_FOR_TOP = 4e3, FLOPS_FOR_FULL = 3e4;
 
 const char *nc_method_name(nc_rule rule)
 {
-    return rule == NC_SAMPLE ? "sample" : rule == NC_EXACT ? "exact" : "drop";
+    static const char *const names[] = {[NC_DROP] = "drop",
+                                        [NC_SAMPLE] = "sample",
+                                        [NC_EXACT] = "exact",
+                                        [NC_DIAGONAL] = "diagonal"};
+    return names[rule];
 }
 
 static double work_of(double n, double nnz)

@@ -8,7 +8,6 @@
 #include "base/isa.h"
 #include "tree/summand.h"
 
-/* NC_DIAGONAL is `drop` with everything dropped. */
 typedef enum nc_rule { NC_DROP, NC_SAMPLE, NC_EXACT, NC_DIAGONAL } nc_rule;
 
 typedef struct nc_factor_recipe {

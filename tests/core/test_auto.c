@@ -30,7 +30,23 @@ static void the_first_choice_follows_the_matrix(void **state)
     assert_chooses(poisson(10), "exact", "small");
     assert_chooses(grid(130, 1, 1), "sample", "Laplacian");
     assert_chooses(truss(40, 2, NULL), "exact", "operations");
-    assert_chooses(shifted(poisson(130), 4), "drop", "diagonal");
+    assert_chooses(shifted(poisson(130), 4), "diagonal", "well conditioned");
+}
+
+static void the_diagonal_can_be_asked_for(void **state)
+{
+    (void)state;
+    const matrix a = grid(30, 1, 1);
+    const double *r = random_vector(a.n, 1);
+    double *z = NEW(double, a.n);
+    nestchol_solver *solver = factored(a, "method=diagonal");
+    assert_int_equal(nestchol_apply(solver, 1, r, z), NESTCHOL_OK);
+    for (int32_t i = 0; i < a.n; i++)
+        z[i] *= *entry_of(a, i, i);
+    assert_at_most(error_of(a.n, z, r), 1e-14);
+    solution(solver, a, r);
+    assert_string_equal(nestchol_get_report(solver)->method, "diagonal");
+    assert_int_equal(finish(solver).factorizations, 1);
 }
 
 static void a_dominant_diagonal_is_the_whole_preconditioner(void **state)
@@ -177,7 +193,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_first_choice_follows_the_matrix),
+        TEST_WITH(the_diagonal_can_be_asked_for, "method=auto"),
         TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "method=auto"),
+        TEST_WITH(the_diagonal_can_be_asked_for, "leaves=3"),
         TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "leaves=3"),
         TEST_WITH(slow_convergence_escalates, "method=auto"),
         TEST_WITH(slow_convergence_escalates, "method=auto leaves=3"),

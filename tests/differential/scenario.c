@@ -101,7 +101,7 @@ static void draw_options(scenario *s)
     if (chance(&s->random, 0.45))
         return;
     const char *preset = MAYBE_SET(s, 0.08, "preset", "thesis");
-    const char *method = MAYBE_SET(s, 0.6, "method", "drop", "sample", "exact");
+    const char *method = MAYBE_SET(s, 0.6, "method", "drop", "sample", "exact", "diagonal");
     const char *stop = MAYBE_SET(s, 0.25, "stop", "energy", "energy", "energy", "residual");
     const char *tol = MAYBE_SET(s, 0.3, "tol", "1e-4", "1e-6", "1e-8", "1e-10", "1e-12", "1e-15");
     MAYBE_SET(s, 0.3, "leaves", "1", "2", "3", "4", "8", "17");

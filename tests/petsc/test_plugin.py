@@ -40,7 +40,7 @@ def assert_solved(output, most_iterations):
         assert iterations <= most_iterations and residual <= 1e-8, output
 
 
-@pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact"])
+@pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact", "diagonal"])
 def test_cg(method):
     assert_solved(run(f"{OURS} -side 100 -pc_nestchol_workers 2 -pc_nestchol_method {method}"), 60)
 
