@@ -131,7 +131,8 @@ static nestchol_status judge(nc_batch *batch, bool *was_stuck)
     for (int c = 0; c < batch->count; c++) {
         nc_system *s = batch->open[c];
         s->verdict = nc_judge(&batch->demand, &s->evidence);
-        if (s->verdict.by == NC_BY_BACKWARD_ERROR || s->verdict.status == NESTCHOL_ACCURACY_LIMIT) {
+        if (s->verdict.by == NC_BY_BACKWARD_ERROR || s->verdict.status == NESTCHOL_ACCURACY_LIMIT ||
+            (s->verdict.by != NC_BY_NOTHING && solver->null_space.regular)) {
             NC_TRY(nc_solve_as_given(batch, s));
             s->verdict = nc_judge(&batch->demand, &s->evidence);
         }

@@ -319,7 +319,7 @@ static double estimate_error(const nc_batch *batch, const nc_system *s, double c
     const double least = s->evidence.inside / s->evidence.residual *
                          ratio(norms->scaled_r, scale * (double)batch->solver->survey.longest_row);
     return outcome->error + (outcome->energy > 0 ? noise * outcome->energy / s->energy : 0) +
-           fmax(least, DBL_EPSILON * ratio(norms->scaled_x, norms->energy));
+           fmax(least, DBL_EPSILON * ratio(norms->scaled_x, scale));
 }
 
 static void take_evidence(const nc_batch *batch, nc_system *s)
@@ -409,6 +409,7 @@ nestchol_status nc_solve_as_given(const nc_batch *batch, nc_system *s)
         set_x(batch, s, s->previous);
         return find_residuals(&one);
     }
+    solver->null_space.regular = true;
     s->evidence.stalls = 0;
     s->least_correction = s->least_residual = INFINITY;
     s->evidence.ending = NC_REACHED;

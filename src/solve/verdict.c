@@ -70,6 +70,13 @@ static bool rounding_explains_outside(const nc_evidence *e)
     return e->outside_error <= fmax(e->data_rounding, NC_ROUNDING_LEVEL);
 }
 
+/* A null part that is small beside b can still outweigh the soft rows that it falls on. Then the
+ * least error in the null vectors decides x. */
+static bool outside_swamps_rows(const nc_demand *demand, const nc_evidence *e)
+{
+    return e->outside_error > demand->tol && !rounding_explains_outside(e);
+}
+
 static bool is_outside_range(const nc_demand *demand, const nc_evidence *e)
 {
     return e->unbalanced_component || (e->outside > demand->tol && !rounding_explains_outside(e));
@@ -102,7 +109,7 @@ static nc_criterion find_reason(const nc_demand *demand, const nc_evidence *e)
         (e->outside <= demand->tol || e->outside_error <= NC_ROUNDING_LEVEL))
         return NC_BY_ENERGY;
     if (!demand->strict && correction_passes(demand, e) && nc_is_backward_stable(e) &&
-        e->outside <= demand->tol)
+        e->outside <= demand->tol && !outside_swamps_rows(demand, e))
         return NC_BY_ERROR;
     return NC_BY_NOTHING;
 }
@@ -112,7 +119,7 @@ static nc_criterion find_last_reason(const nc_demand *demand, const nc_evidence 
 {
     if (residual_passes(demand, e) && nc_is_backward_stable(e))
         return NC_BY_RESIDUAL;
-    if (demand->strict)
+    if (demand->strict || outside_swamps_rows(demand, e))
         return NC_BY_NOTHING;
     if (nc_is_backward_stable(e) && e->correction <= SHRUNK)
         return NC_BY_BACKWARD_ERROR;

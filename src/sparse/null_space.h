@@ -27,6 +27,7 @@ typedef struct nc_null_space {
     int pinned_count;                       /* of the vectors that it was for */
     bool singular;   /* a null vector has been seen, whether or not it was kept */
     bool vast;       /* there are too many to keep, and so none but the constant ones is */
+    bool regular;    /* A, as it was rounded, has been inverted along them */
     double searched; /* vectors with |v^T A v| up to this much of v^T D v were looked for */
     double rounding; /* of A's entries, as far as the null vectors show it */
 } nc_null_space;

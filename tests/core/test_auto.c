@@ -35,11 +35,10 @@ static void the_first_choice_follows_the_matrix(void **state)
 
 static void the_diagonal_can_be_asked_for(void **state)
 {
-    (void)state;
     const matrix a = grid(30, 1, 1);
     const double *r = random_vector(a.n, 1);
     double *z = NEW(double, a.n);
-    nestchol_solver *solver = factored(a, "method=diagonal");
+    nestchol_solver *solver = factored(a, "%s", (char *)*state);
     assert_int_equal(nestchol_apply(solver, 1, r, z), NESTCHOL_OK);
     for (int32_t i = 0; i < a.n; i++)
         z[i] *= *entry_of(a, i, i);
@@ -193,9 +192,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_first_choice_follows_the_matrix),
-        TEST_WITH(the_diagonal_can_be_asked_for, "method=auto"),
+        TEST_WITH(the_diagonal_can_be_asked_for, "method=diagonal"),
         TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "method=auto"),
-        TEST_WITH(the_diagonal_can_be_asked_for, "leaves=3"),
+        TEST_WITH(the_diagonal_can_be_asked_for, "method=diagonal leaves=3"),
         TEST_WITH(a_dominant_diagonal_is_the_whole_preconditioner, "leaves=3"),
         TEST_WITH(slow_convergence_escalates, "method=auto"),
         TEST_WITH(slow_convergence_escalates, "method=auto leaves=3"),

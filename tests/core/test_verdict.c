@@ -67,6 +67,8 @@ static void each_row_gets_its_verdict(void **state)
          {.outside = 0.1, .outside_error = 1e-2}},
         {"off by A's rounding",   &DEFAULT, 1e-7,  1e-8,  1e-9,    UNKNOWN, BY(BACKWARD_ERROR),
          {.outside = 1e-7, .outside_error = 1e-8, .data_rounding = 6e-8}},
+        {"soft rows are swamped", &DEFAULT, 2e-5,  3e-17, 1e-12,   2e-10,   ENDS(ACCURACY_LIMIT),
+         {.outside = 2e-11, .outside_error = 5e-6, .stalls = 2}},
         {"a vast null space",     &DEFAULT, 1,     1,     UNKNOWN, UNKNOWN, ENDS(INCONSISTENT),
          {.stalls = 2, .ending = NC_FLAT, .more_null_vectors = true}},
 
