@@ -24,7 +24,7 @@ void nc_obey_cancellation(const atomic_bool *flag)
 
 nestchol_status nc_check_cancellation(void)
 {
-    return cancellation && atomic_load_explicit(cancellation, memory_order_relaxed)
+    return cancellation && atomic_load_explicit(cancellation, memory_order_acquire)
                ? NC_FAIL(NESTCHOL_CANCELLED, "cancelled")
                : NESTCHOL_OK;
 }

@@ -33,14 +33,15 @@ static void load_partition(nestchol_solver *solver, const char *path, int64_t n)
     if (file->vectors.count != 1)
         nc_die(NESTCHOL_BAD_INPUT, "%s has %lld columns, but a partition has one", path,
                (long long)file->vectors.count);
-    int32_t *part = nc_new_array(n, sizeof *part);
     for (int64_t i = 0; i < n; i++) {
         const double value = file->vectors.values[i];
         if (value < 0 || value > INT32_MAX || value != floor(value))
             nc_die(NESTCHOL_BAD_INPUT, "%s: entry %lld is %g, but parts are numbered 0, 1, 2...",
                    path, (long long)i + nc_first_row_of(file), value);
-        part[i] = (int32_t)value;
     }
+    int32_t *part = nc_new_array(n, sizeof *part);
+    for (int64_t i = 0; i < n; i++)
+        part[i] = (int32_t)file->vectors.values[i];
     nc_require(nestchol_set_partition(solver, n, part));
     free(part);
     nestchol_free_file(file);

@@ -40,9 +40,16 @@ def assert_solved(output, most_iterations):
         assert iterations <= most_iterations and residual <= 1e-8, output
 
 
-@pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact", "diagonal"])
+@pytest.mark.parametrize("method", ["auto", "drop", "sample", "exact"])
 def test_cg(method):
     assert_solved(run(f"{OURS} -side 100 -pc_nestchol_workers 2 -pc_nestchol_method {method}"), 60)
+
+
+def test_diagonal_is_jacobi():
+    ours = solves(run(f"{OURS} -side 30 -pc_nestchol_method diagonal"))
+    theirs = solves(run(f"{OURS} -side 30 -pc_type jacobi"))
+    assert ours["first"][0] == theirs["first"][0]
+    assert abs(ours["first"][1] - theirs["first"][1]) <= 1
 
 
 @pytest.mark.parametrize("form", ["mpiaij", "baij", "sbaij", "dense", "baij -mat_block_size 2"])
