@@ -65,7 +65,6 @@ nestchol_status nc_factor_by_plan(nestchol_solver *solver)
     NC_TRY(report_factor(solver));
     solver->factored = true;
     solver->stale = false;
-
     solver->factor_multiplier = solver->multiplier;
     solver->amplification = 0;
     solver->fresh_iterations = -1;

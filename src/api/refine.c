@@ -24,11 +24,6 @@ static double curvature_of_x(const nc_system *s)
     return s->norms.scaled_x > 0 ? s->norms.energy / s->norms.scaled_x : INFINITY;
 }
 
-static bool broke_down(const nc_system *s)
-{
-    return s->outcome.ending == NC_FLAT || s->outcome.ending == NC_DIVERGED;
-}
-
 /* The level at which the last round has shown A to be singular, or 0. A negative eigenvalue shows
  * that the entries were rounded, unless it is too large for that, and so do rows that nearly sum to
  * zero. */
@@ -42,7 +37,7 @@ static double singular_level(const nestchol_solver *solver, const nc_system *s)
         rounded = fmax(rounded, ROUNDED_SPREAD * negative);
     if (rounded > level && (flatness <= rounded || s->outcome.ending == NC_DIVERGED))
         return rounded;
-    return broke_down(s) || flatness <= NC_NEARLY_NULL * level ? level : 0;
+    return nc_broke_down(s->outcome.ending) || flatness <= NC_NEARLY_NULL * level ? level : 0;
 }
 
 /* A round that broke down after its residual passed needs no null vector, only the fact of one. */
@@ -51,7 +46,8 @@ static nestchol_status check_if_singular(const nc_batch *batch, nc_system *s, bo
     nestchol_solver *solver = batch->solver;
     nc_evidence if_singular = s->evidence;
     if_singular.singular = true;
-    *solved = broke_down(s) && nc_judge(&batch->demand, &if_singular).by == NC_BY_RESIDUAL;
+    *solved = nc_broke_down(s->outcome.ending) &&
+              nc_judge(&batch->demand, &if_singular).by == NC_BY_RESIDUAL;
     if (*solved && !solver->null_space.singular)
         NC_TRY(nc_measure_amplification(solver));
     s->evidence.singular = solver->null_space.singular;

@@ -348,7 +348,7 @@ static bool ran_off(const nc_batch *batch, const nc_system *s, double residual_b
 {
     const nc_ending ending = s->outcome.ending;
     if (!isfinite(s->evidence.inside))
-        return ending == NC_DIVERGED || ending == NC_FLAT;
+        return nc_broke_down(ending);
     return s->evidence.inside > residual_before &&
            (ending == NC_DIVERGED || (ending == NC_FLAT && batch->solver->null_space.singular));
 }

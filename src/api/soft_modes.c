@@ -119,7 +119,6 @@ static nestchol_status relax(relaxation *job)
         const bool gaining =
             force < last_force / 2 || size < last_size / 2 || outcome.ending == NC_TOO_SLOW;
         job->size = size;
-
         job->energy = norms.energy;
         if (size <= job->gone || force <= NULL_MARGIN * least_force * size || !gaining ||
             !isfinite(force) || round == MOST_ROUNDS || outcome.ending == NC_OUT_OF_ITERATIONS)

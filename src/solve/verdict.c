@@ -33,6 +33,11 @@ double nc_backward_error_in_range(const nc_evidence *e)
     return fmax(e->inside == 0 ? 0 : e->inside / e->residual * e->backward_error, row_error(e));
 }
 
+bool nc_broke_down(nc_ending ending)
+{
+    return ending == NC_FLAT || ending == NC_DIVERGED;
+}
+
 bool nc_is_backward_stable(const nc_evidence *e)
 {
     return fmax(e->backward_error, row_error(e)) <= NC_ROUNDING_LEVEL;
@@ -98,12 +103,11 @@ static bool has_stalled(const nc_demand *demand, const nc_evidence *e)
 static nc_criterion find_reason(const nc_demand *demand, const nc_evidence *e)
 {
     const bool by_energy = demand->stop == NC_STOP_ENERGY;
-    const bool broke_down = e->ending == NC_FLAT || e->ending == NC_DIVERGED;
     if (e->residual == 0 && e->row_backward_error == 0)
         return by_energy ? NC_BY_ENERGY : NC_BY_RESIDUAL;
     /* PCG's estimate fails on a singular system once it meets a null vector, and any x will do. */
-    if (residual_passes(demand, e) &&
-        (estimate_passes(demand, e) || correction_passes(demand, e) || (e->singular && broke_down)))
+    if (residual_passes(demand, e) && (estimate_passes(demand, e) || correction_passes(demand, e) ||
+                                       (e->singular && nc_broke_down(e->ending))))
         return NC_BY_RESIDUAL;
     if (by_energy && estimate_passes(demand, e) && e->ending == NC_REACHED &&
         (e->outside <= demand->tol || e->outside_error <= NC_ROUNDING_LEVEL))

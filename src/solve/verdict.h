@@ -82,4 +82,7 @@ bool nc_is_backward_stable(const nc_evidence *evidence);
 /* As the report names it. */
 const char *nc_criterion_name(nc_criterion by);
 
+/* Whether PCG met a direction that it could not follow. */
+bool nc_broke_down(nc_ending ending);
+
 #endif
