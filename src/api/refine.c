@@ -91,8 +91,11 @@ static bool may_hide_an_error(const nc_batch *batch, const nc_system *s)
         solver->condition > fmax(1 / allowed, FAR_SOFTER / s->outcome.flatness);
     if (nc_is_backward_stable(&s->evidence))
         return false;
-    return nc_error_in_soft_rows(batch, s) > allowed ||
-           (batch->demand.stop == NC_STOP_RESIDUAL && (seen_softer || nc_factor_is_blind(solver)));
+    /* A soft mode holds little energy, so that there it takes a factor that sees no mode at all. */
+    const bool matters =
+        batch->demand.stop == NC_STOP_RESIDUAL || solver->plan.recipe.rule == NC_DIAGONAL;
+    return nc_error_in_soft_rows(batch, s) > allowed || seen_softer ||
+           (matters && nc_factor_is_blind(solver));
 }
 
 /* Where M may be too stiff on such a mode, PCG's estimate is checked on a known solution. */

@@ -24,6 +24,14 @@ static double *solve_once(const char *options, matrix a, const double *b)
     return x;
 }
 
+static matrix plus_identity(matrix a, double shift)
+{
+    const matrix sum = scaled(a, 1, NULL);
+    for (int32_t i = 0; i < a.n; i++)
+        *entry_of(sum, i, i) += shift;
+    return sum;
+}
+
 static double *times(int32_t n, const double *x, const double *d)
 {
     double *product = NEW(double, n);
@@ -107,6 +115,20 @@ static void the_energy_rule_improves_a_good_guess(void **state)
     nestchol_destroy(solver);
 }
 
+/* The guess is off by a constant, which the first solve has shown to be a very soft mode. */
+static void the_energy_rule_minds_a_soft_mode(void **state)
+{
+    const matrix a = plus_identity(grid(20, 0, 0), 2e-9);
+    double *truth = NEW(double, a.n), *guess = constant(a.n, 0.1);
+    truth[7] = 1;
+    guess[211] += 10;
+    nestchol_solver *solver = factored(a, "%s stop=energy", (char *)*state);
+    checked_solve(solver, a, random_vector(a.n, 1), NULL);
+    const double *x = checked_solve(solver, a, product_of(a, truth), guess);
+    assert_at_most(energy_distance(a, x, truth), 1e-6 * energy_distance(a, guess, truth));
+    nestchol_destroy(solver);
+}
+
 static void an_x_out_of_range_is_refused(void **state)
 {
     const matrix a = tridiagonal(1000);
@@ -157,14 +179,6 @@ static void units_over_twenty_decades(void **state)
     const double *x = solve_once(*state, scaled(plain, 1, d), constant(plain.n, 1));
     const double *y = solve_once("method=exact", plain, b);
     assert_at_most(error_of(plain.n, times(plain.n, x, d), y), 1e-8);
-}
-
-static matrix plus_identity(matrix a, double shift)
-{
-    const matrix sum = scaled(a, 1, NULL);
-    for (int32_t i = 0; i < a.n; i++)
-        *entry_of(sum, i, i) += shift;
-    return sum;
 }
 
 static matrix squared(matrix a)
@@ -253,6 +267,7 @@ int main(void)
         AT_BOTH_SIZES(ties_do_not_hide_the_rest),
         UNDER_EACH_METHOD(a_floating_body_is_put_in_its_place, ""),
         UNDER_EACH_METHOD(the_energy_rule_improves_a_good_guess, " leaves=2"),
+        TEST_WITH(the_energy_rule_minds_a_soft_mode, "method=diagonal"),
         UNDER_EACH_METHOD(an_x_out_of_range_is_refused, ""),
         UNDER_EACH_METHOD(rows_may_span_the_range_of_a_double, ""),
         AT_BOTH_SIZES(stiff_springs_on_a_soft_ground),

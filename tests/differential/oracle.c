@@ -194,6 +194,10 @@ static bool is_within_reach(const facts *f)
 {
     if (!is_consistent(f))
         return false;
+    /* Such a b has no solution. Its null part dwarfs the rows that it falls on, so that the last
+     * digits of the null vectors, which only the reference is told, decide x. */
+    if (!f->in_range && f->truth->scaled_outside > f->asked->tol / 10)
+        return false;
     if (!f->asked->user_tol)
         return true;
     double target = f->asked->tol / 10;

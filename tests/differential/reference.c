@@ -195,6 +195,15 @@ static double largest_share(const null_space *null, const double *part, const do
     return largest;
 }
 
+static double scaled_norm(const matrix *a, const double *v)
+{
+    long double sum = 0;
+    for (int i = 0; i < a->n; i++)
+        if (*diagonal_entry(a, i) > 0)
+            sum += (long double)v[i] * v[i] / *diagonal_entry(a, i);
+    return (double)sqrtl(sum);
+}
+
 solution solve_reference(reference *ref, const double *b)
 {
     const problem *p = ref->p;
@@ -209,6 +218,7 @@ solution solve_reference(reference *ref, const double *b)
         work[i] = b[i] - inside[i];
     truth.outside = ratio(norm(n, work), norm(n, b));
     truth.imbalance = p->null.modes ? largest_share(&p->null, work, b) : 0;
+    const double scaled_outside = scaled_norm(&p->a, work);
 
     double *plain = memcpy(allocate(1, bytes), inside, bytes);
     solve_in_place(ref, plain);
@@ -218,6 +228,8 @@ solution solve_reference(reference *ref, const double *b)
     truth.plain = truth.stable.error;
     residual(&p->a, b, truth.x, work);
     truth.residual = ratio(norm(n, work), norm(n, b));
+    magnitude(&p->a, b, truth.x, work);
+    truth.scaled_outside = ratio(scaled_outside, scaled_norm(&p->a, work));
     estimate_sensitivity(ref, b, &truth, work);
     free(plain);
     free(work);

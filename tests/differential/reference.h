@@ -29,6 +29,7 @@ typedef struct solution {
     double *x;            /* of least squares, if A is singular; the caller frees it */
     double residual;      /* of x */
     double outside;       /* the part of b outside the range of A */
+    double scaled_outside; /* that part over |A| |x| + |b|, once A has a unit diagonal */
     double imbalance;     /* the largest such part on one component, of b on that component */
     double noise;         /* the residual that the uncertainty of A's entries can cause at x */
     double plain;         /* CHOLMOD's error without refinement */
