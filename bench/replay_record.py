@@ -16,11 +16,11 @@ Report = dict[str, Any]  # what `nestchol solve --json` prints
 
 PHASES = ("analyse", "factor", "solve")
 # Doubles that a sweep reads or writes for each unknown, beside the factor and the summand.
-VECTOR_DOUBLES = {"forward": 7, "backward": 8, "product": 5}
+VECTOR_DOUBLES = {"forward": 7, "backward": 8, "residual": 5}
 STREAMED = {
     "forward": ["factor_bytes"],
     "backward": ["factor_bytes", "summand_bytes"],
-    "product": ["summand_bytes"],
+    "residual": ["summand_bytes"],
 }
 
 

@@ -1,23 +1,38 @@
 /* Add an inner node's summand and its children's sparse Schur complements. */
 #include "codelets/codelets.h"
+#include "factor/front.h"
+
+enum { SUMMAND, LEFT_SCHUR, RIGHT_SCHUR, FRONT };
+
+typedef struct argument {
+    const nc_recipe *recipe;
+} argument;
 
 static nestchol_status run(const nc_call *call)
 {
-    const nc_factoring *job = call->argument;
-    const nc_contribution children[2] = {{call->data[2], call->data[3]},
-                                         {call->data[4], call->data[5]}};
-    nc_block *front = call->data[1];
-    front->arena.worker = call->worker;
-    return nc_assemble(call->data[0], children, &job->recipe, call->scratch, front);
+    const argument *job = call->argument;
+    const nc_summand summand = nc_open_summand(call->block[SUMMAND]);
+    const nc_block *const schur[2] = {call->block[LEFT_SCHUR], call->block[RIGHT_SCHUR]};
+    return nc_assemble_front(&summand, schur, job->recipe, call->scratch, call->block[FRONT]);
 }
 
-static nc_codelet codelet = NC_CODELET("assemble", run);
-
-void nc_submit_assemble(nc_queue *queue, const nc_factoring *job, const nc_site *site)
+static double cost(const nc_task *task)
 {
-    const nc_use uses[] = {nc_reads(&site->summand),           nc_changes(&site->front),
-                           nc_reads(&site->child[0]->summand), nc_changes(&site->child[0]->schur),
-                           nc_reads(&site->child[1]->summand), nc_changes(&site->child[1]->schur)};
-    const double cost = 100.0 * nc_summand_size(nc_summand_at(site));
-    nc_submit(queue, &(nc_task){&codelet, site->placement, cost, uses, 6, .argument = job});
+    return nc_bytes_in(task, SUMMAND) + nc_bytes_in(task, LEFT_SCHUR) +
+           nc_bytes_in(task, RIGHT_SCHUR);
+}
+
+NC_DEFINE_CODELET(codelet, "assemble", run, cost, [SUMMAND] = STARPU_R, [LEFT_SCHUR] = STARPU_R,
+                  [RIGHT_SCHUR] = STARPU_R, [FRONT] = STARPU_W);
+
+void nc_submit_assemble(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node)
+{
+    const argument job = {recipe};
+    nc_submit(queue, &(nc_task){&codelet,
+                                node->placement,
+                                {[SUMMAND] = &node->summand,
+                                 [LEFT_SCHUR] = node->child[0]->schur.data,
+                                 [RIGHT_SCHUR] = node->child[1]->schur.data,
+                                 [FRONT] = &node->front},
+                                NC_ARGUMENT(job)});
 }

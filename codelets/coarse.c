@@ -1,25 +1,32 @@
-/* Sum the nodes' moments, in the tree's order, and solve the coarse system. */
+/* Between the two sweeps, solve the coarse system. The list of buffers is the nodes' terms of its
+ * right-hand side. */
 #include "codelets/codelets.h"
+#include "operator/sweeps.h"
+#include "policy/costs.h"
+
+enum { FACTOR, SOLUTION };
 
 static nestchol_status run(const nc_call *call)
 {
-    nc_cg *cg = call->data[0];
-    nc_coarse_clear(cg->coarse, cg->width);
-    for (int k = 1; k < call->count; k++) {
-        const nc_vectors *v = call->data[k];
-        nc_coarse_add(cg->coarse, v->part, cg->width, v->moments);
-    }
-    nc_coarse_solve(cg->coarse, cg->kernels, cg->width, cg->coarse_rz);
-    return NESTCHOL_OK;
+    const nc_pass_job *job = call->argument;
+    return nc_solve_coarse(job->pass, call->block[FACTOR], call->list[0], call->scratch,
+                           call->block[SOLUTION], job->sums);
 }
 
-static nc_codelet codelet = NC_CODELET("coarse", run);
-
-void nc_submit_coarse(nc_queue *queue, const nc_use *uses, int count)
+static double cost(const nc_task *task)
 {
-    const nc_cg *cg = uses[0].handle->data;
-    const double cost =
-        nc_pass_cost(uses[0].handle, 2.0 * (double)nc_factor_entries(&cg->coarse->factor), 0);
+    return nc_pass_cost(((const nc_pass_job *)task->argument)->pass->width,
+                        2 * nc_bytes_in(task, FACTOR), nc_bytes_in_lists(task));
+}
 
-    nc_submit(queue, &(nc_task){&codelet, NC_AT_ONCE, cost, uses, .use_count = count});
+NC_DEFINE_CODELET(codelet, "coarse", run, cost, [FACTOR] = STARPU_R, [SOLUTION] = STARPU_W);
+
+void nc_submit_coarse(nc_queue *queue, nc_pass_job job, nc_data *factor, nc_data_list terms,
+                      nc_data *solution)
+{
+    nc_submit(queue, &(nc_task){&codelet,
+                                NC_AT_ONCE,
+                                {[FACTOR] = factor, [SOLUTION] = solution},
+                                {terms},
+                                NC_ARGUMENT(job)});
 }

@@ -1,35 +1,17 @@
-/* The codelets' submit functions. Each has a file of its own, with its body and its cost. */
+/* The codelets' submit functions. Each codelet has a file of its own, with its buffers, its body
+ * and its performance model. What a pointer leads to must last until the task has ended. */
 #ifndef NC_CODELETS_CODELETS_H
 #define NC_CODELETS_CODELETS_H
 
-#include "base/parallel.h"
-#include "codelets/task.h"
-#include "factor/exact.h"
-#include "solve/parcel.h"
-#include "solve/residual.h"
+#include <hwloc.h>
 
-/* A tree node's handles, and where its tasks go. */
-typedef struct nc_site nc_site;
-struct nc_site {
-    const nc_site *parent, *child[2]; /* NULL for none */
-    nc_handle summand, front, factor, schur, vectors;
-    nc_placement placement;
-};
+#include "coarse/space.h"
+#include "codelets/node.h"
+#include "factor/rule.h"
+#include "operator/magnitude.h"
+#include "operator/residual.h"
 
-/* For a short task that all else waits for. */
-#define NC_AT_ONCE ((nc_placement){NC_NO_NODE, NC_ANY_WORKER, .urgency = 1})
-
-static inline nc_use nc_reads(const nc_handle *handle)
-{
-    return (nc_use){handle, STARPU_R};
-}
-
-static inline nc_use nc_changes(const nc_handle *handle)
-{
-    return (nc_use){handle, STARPU_RW};
-}
-
-/* ---- One pass of a parallel loop ---- */
+/* ---- The analysis ---- */
 
 typedef struct nc_loop {
     nc_loop_body body;
@@ -38,94 +20,49 @@ typedef struct nc_loop {
     int64_t count;
 } nc_loop;
 
-void nc_submit_pass(nc_queue *queue, const nc_loop *loop, int64_t index);
+void nc_submit_loop(nc_queue *queue, const nc_loop *loop, int64_t index);
+void nc_submit_summand(nc_queue *queue, const nc_summand_recipe *recipe, nc_node_data *node);
+void nc_submit_symbolic(nc_queue *queue, const nc_rule *rule, nc_node_data *leaf);
+void nc_submit_coarse_factor(nc_queue *queue, nc_coarse_space *space, nc_data *factor);
+void nc_submit_coarse_basis(nc_queue *queue, const nc_coarse_space *space, nc_node_data *node);
 
 /* ---- The factorization ---- */
 
-/* What all its tasks share. */
-typedef struct nc_factoring {
-    nc_factor_recipe recipe;
-    const nc_tree *tree;
-    const nc_supernodes *supernodes; /* for each leaf, under `exact` */
-    nc_store *store;
-} nc_factoring;
+void nc_submit_assemble(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node);
+void nc_submit_factor(nc_queue *queue, const nc_recipe *recipe, uint64_t seed, nc_node_data *node);
 
-/* The estimated nanoseconds of a node's factorization. */
-double nc_factor_cost(const nc_factoring *job, const nc_site *site);
+/* The strips go by their numbers in nc_strip_of. */
+void nc_submit_assemble_strip(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node,
+                              int strip);
+void nc_submit_factor_strip(nc_queue *queue, nc_node_data *node, int strip);
+void nc_submit_update_strip(nc_queue *queue, nc_node_data *node, int pivots, int strip);
 
-void nc_submit_assemble(nc_queue *queue, const nc_factoring *job, const nc_site *site);
-void nc_submit_factor(nc_queue *queue, const nc_factoring *job, const nc_site *site);
+/* ---- A solve ---- */
 
-/* The dense front of an inner node under `exact`, with a handle for each of its strips. */
-typedef struct nc_dense_front {
-    const nc_factoring *job;
-    int32_t pivot_strips, count;
-    nc_strip *strips;
-    nc_handle *handles;
-    nc_use *uses; /* room for count + 8 */
-} nc_dense_front;
+void nc_submit_allocate(nc_queue *queue, nc_node_data *node, int width, int count);
+void nc_submit_move(nc_queue *queue, nc_node_data *node, hwloc_topology_t topology,
+                    hwloc_const_nodeset_t home);
 
-void nc_submit_open_front(nc_queue *queue, const nc_site *site, const nc_dense_front *front);
-void nc_submit_assemble_strip(nc_queue *queue, const nc_site *site, const nc_handle *strip);
-void nc_submit_factor_strip(nc_queue *queue, const nc_site *site, const nc_handle *strip);
-void nc_submit_update_strip(nc_queue *queue, const nc_site *site, const nc_handle *pivots,
-                            const nc_handle *strip);
-void nc_submit_close_front(nc_queue *queue, const nc_site *site, const nc_dense_front *front);
+/* One task's share of a pass, and the place for what it sums. */
+typedef struct nc_pass_job {
+    const nc_pass *pass;
+    nc_sums *sums;
+} nc_pass_job;
 
-/* ---- PCG; `cg` is the handle of an nc_cg ---- */
+void nc_submit_forward(nc_queue *queue, nc_pass_job job, nc_node_data *node, bool with_coarse);
+void nc_submit_coarse(nc_queue *queue, nc_pass_job job, nc_data *factor, nc_data_list terms,
+                      nc_data *solution);
+void nc_submit_backward(nc_queue *queue, nc_pass_job job, nc_node_data *node,
+                        nc_placement placement, nc_data *coarse_solution);
+void nc_submit_update(nc_queue *queue, nc_pass_job job, nc_node_data *node);
 
-/* The estimated nanoseconds of a pass over some slices, panels and vectors. */
-static inline double nc_pass_cost(const nc_handle *cg, double entries, double unknowns)
-{
-    return (0.35 * entries + unknowns) * (((const nc_cg *)cg->data)->width == 1 ? 1 : 4);
-}
-
-static inline const nc_summand *nc_summand_at(const nc_site *site)
-{
-    return site->summand.data;
-}
-
-void nc_submit_load(nc_queue *queue, const nc_handle *cg, const nc_site *site, nc_store *store);
-void nc_submit_forward(nc_queue *queue, const nc_handle *cg, const nc_site *site);
-void nc_submit_backward(nc_queue *queue, const nc_handle *cg, const nc_site *site,
-                        nc_placement placement, bool product);
-void nc_submit_store(nc_queue *queue, const nc_handle *cg, const nc_site *site);
-
-/* The two halves of a reduction. They are one task, unless ranks share the totals in between. */
-enum { NC_GATHER = 1, NC_ACT = 2 };
-
-/* `uses` changes the nc_cg, and then reads every node's vectors. */
-void nc_submit_coarse(nc_queue *queue, const nc_use *uses, int count);
-void nc_submit_step(nc_queue *queue, const nc_use *uses, int count, int halves);
-
-void nc_submit_decide(nc_queue *queue, const nc_handle *cg, const nc_site *root, int halves,
-                      void (*then)(void *context), void *context);
-
-/* ---- The residual in extended precision ---- */
-
-void nc_submit_product(nc_queue *queue, const nc_iterates *iterates, const nc_site *site);
-void nc_submit_residual(nc_queue *queue, const nc_iterates *iterates, const nc_site *site);
+void nc_submit_residual(nc_queue *queue, const nc_iterates *iterates, nc_node_data *node,
+                        nc_norms *norms);
+void nc_submit_measure(nc_queue *queue, const double *vector, nc_node_data *node,
+                       nc_exponents *exponents);
 
 /* ---- Between ranks ---- */
 
-typedef enum nc_cargo {
-    NC_SWEEP_UP = NC_FORWARD_SWEEP,
-    NC_SWEEP_DOWN = NC_BACKWARD_SWEEP,
-    NC_PRODUCT_UP = NC_PRODUCT_SWEEP,
-    NC_SCHUR,
-    NC_TOTALS_UP,
-    NC_TOTALS_DOWN
-} nc_cargo;
-
-typedef struct nc_shipment {
-    nc_cargo kind;
-    const nc_handle *parcel;
-    const nc_handle
-        *cargo[3]; /* a summand, factor and Schur complement; or vectors; or the nc_cg */
-} nc_shipment;
-
-void nc_submit_export(nc_queue *queue, const nc_shipment *shipment);
-void nc_submit_import(nc_queue *queue, const nc_shipment *shipment, nc_store *store);
-void nc_submit_expect(nc_queue *queue, const nc_handle *parcel, const nc_handle *after);
+void nc_submit_expect(nc_queue *queue, nc_data *incoming, nc_data *after);
 
 #endif

@@ -2,16 +2,24 @@
  * would take a core from the workers. */
 #include "codelets/codelets.h"
 
+enum { INCOMING, AFTER };
+
 static nestchol_status run(const nc_call *call)
 {
     (void)call;
     return NESTCHOL_OK;
 }
 
-static nc_codelet codelet = NC_CODELET("expect", run);
-
-void nc_submit_expect(nc_queue *queue, const nc_handle *parcel, const nc_handle *after)
+static double cost(const nc_task *task)
 {
-    const nc_use uses[] = {nc_changes(parcel), nc_reads(after)};
-    nc_submit(queue, &(nc_task){&codelet, NC_AT_ONCE, 0, uses, .use_count = 2});
+    (void)task;
+    return 0;
+}
+
+NC_DEFINE_CODELET(codelet, "expect", run, cost, [INCOMING] = STARPU_W, [AFTER] = STARPU_R);
+
+void nc_submit_expect(nc_queue *queue, nc_data *incoming, nc_data *after)
+{
+    nc_submit(queue,
+              &(nc_task){&codelet, NC_AT_ONCE, .data = {[INCOMING] = incoming, [AFTER] = after}});
 }

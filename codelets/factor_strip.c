@@ -1,18 +1,33 @@
 /* Factor a strip of pivots that has had all its updates. */
 #include "codelets/codelets.h"
+#include "factor/exact/strips.h"
+#include "policy/costs.h"
+
+enum { STRIP };
+
+typedef struct argument {
+    int64_t *null_pivots; /* of the node, whose strips are factored one after another */
+} argument;
 
 static nestchol_status run(const nc_call *call)
 {
-    return nc_factor_strip(call->scratch, call->data[0]);
+    const argument *job = call->argument;
+    return nc_factor_strip(call->scratch, call->block[STRIP], job->null_pivots);
 }
 
-static nc_codelet codelet = NC_CODELET("factor_strip", run);
-
-void nc_submit_factor_strip(nc_queue *queue, const nc_site *site, const nc_handle *strip)
+static double cost(const nc_task *task)
 {
-    const nc_use use = nc_changes(strip);
-    const double cost = (double)NC_STRIP * NC_STRIP * nc_summand_size(nc_summand_at(site)) / 60;
-    nc_placement placement = site->placement;
+    return nc_flops_cost(NC_STRIP * nc_bytes_in(task, STRIP) / sizeof(double));
+}
+
+NC_DEFINE_CODELET(codelet, "factor_strip", run, cost, [STRIP] = STARPU_RW);
+
+void nc_submit_factor_strip(nc_queue *queue, nc_node_data *node, int strip)
+{
+    const argument job = {&node->facts->factor.null_pivots};
+    nc_placement placement = node->placement;
     placement.urgency = 1; /* every later strip waits for it */
-    nc_submit(queue, &(nc_task){&codelet, placement, cost, &use, .use_count = 1});
+    nc_submit(
+        queue,
+        &(nc_task){&codelet, placement, {[STRIP] = nc_strip_of(node, strip)}, NC_ARGUMENT(job)});
 }

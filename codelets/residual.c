@@ -1,26 +1,45 @@
-/* One node's part of b - A x and of its norms, from the products of its subtree. */
+/* A node's part of b - A x in extended precision, and of its norms. */
 #include "codelets/codelets.h"
+#include "policy/costs.h"
 
-enum { LEAF_USES = 2 };
+enum { SUMMAND, VECTORS, LEFT_BORDER, RIGHT_BORDER, BORDER };
+
+typedef struct argument {
+    const nc_iterates *iterates;
+    nc_norms *norms;
+} argument;
 
 static nestchol_status run(const nc_call *call)
 {
-    const bool leaf = call->count == LEAF_USES;
-    const nc_vectors *const children[2] = {leaf ? NULL : call->data[2],
-                                           leaf ? NULL : call->data[3]};
-    nc_residual_step(call->argument, leaf ? NULL : children, call->data[0]);
-    return NESTCHOL_OK;
+    const argument *job = call->argument;
+    const nc_node_blocks blocks = {
+        .summand = call->block[SUMMAND],
+        .vectors = call->block[VECTORS],
+        .child_border = {call->block[LEFT_BORDER], call->block[RIGHT_BORDER]},
+        .border = call->block[BORDER]};
+    return nc_find_node_residual(job->iterates, &blocks, job->norms);
 }
 
-static nc_codelet codelet = NC_CODELET("residual", run);
-
-void nc_submit_residual(nc_queue *queue, const nc_iterates *iterates, const nc_site *site)
+/* Extended precision makes it about twice as slow as a plain product. */
+static double cost(const nc_task *task)
 {
-    nc_use uses[LEAF_USES + 2] = {nc_changes(&site->vectors), nc_reads(&site->summand)};
-    int count = LEAF_USES;
-    for (int c = 0; c < 2 && site->child[c]; c++)
-        uses[count++] = nc_reads(&site->child[c]->vectors);
-    const double cost = 4.0 * iterates->count * nc_summand_at(site)->own;
-    nc_submit(queue,
-              &(nc_task){&codelet, site->placement, cost, uses, count, .argument = iterates});
+    return 2 * nc_pass_cost(((const argument *)task->argument)->iterates->count,
+                            nc_bytes_in(task, SUMMAND), nc_bytes_in(task, VECTORS));
+}
+
+NC_DEFINE_CODELET(codelet, "residual", run, cost, [SUMMAND] = STARPU_R, [VECTORS] = STARPU_RW,
+                  [LEFT_BORDER] = STARPU_R, [RIGHT_BORDER] = STARPU_R, [BORDER] = STARPU_W);
+
+void nc_submit_residual(nc_queue *queue, const nc_iterates *iterates, nc_node_data *node,
+                        nc_norms *norms)
+{
+    const argument job = {iterates, norms};
+    nc_submit(queue, &(nc_task){&codelet,
+                                node->placement,
+                                {[SUMMAND] = &node->summand,
+                                 [VECTORS] = &node->vectors,
+                                 [LEFT_BORDER] = nc_border_of(node->child[0]),
+                                 [RIGHT_BORDER] = nc_border_of(node->child[1]),
+                                 [BORDER] = nc_border_of(node)},
+                                NC_ARGUMENT(job)});
 }

@@ -1,17 +1,27 @@
 /* Subtract a factored strip's product from a later strip. */
 #include "codelets/codelets.h"
+#include "factor/exact/strips.h"
+#include "policy/costs.h"
+
+enum { PIVOTS, STRIP };
 
 static nestchol_status run(const nc_call *call)
 {
-    return nc_update_strip(call->data[0], call->data[1]);
+    return nc_update_strip(call->block[PIVOTS], call->block[STRIP]);
 }
 
-static nc_codelet codelet = NC_CODELET("update_strip", run);
-
-void nc_submit_update_strip(nc_queue *queue, const nc_site *site, const nc_handle *pivots,
-                            const nc_handle *strip)
+static double cost(const nc_task *task)
 {
-    const nc_use uses[] = {nc_reads(pivots), nc_changes(strip)};
-    const double cost = (double)NC_STRIP * NC_STRIP * nc_summand_size(nc_summand_at(site)) / 50;
-    nc_submit(queue, &(nc_task){&codelet, site->placement, cost, uses, .use_count = 2});
+    return nc_flops_cost(2 * NC_STRIP * nc_bytes_in(task, STRIP) / sizeof(double));
+}
+
+NC_DEFINE_CODELET(codelet, "update_strip", run, cost, [PIVOTS] = STARPU_R, [STRIP] = STARPU_RW);
+
+void nc_submit_update_strip(nc_queue *queue, nc_node_data *node, int pivots, int strip)
+{
+    nc_submit(
+        queue,
+        &(nc_task){
+            &codelet, node->placement,
+            .data = {[PIVOTS] = nc_strip_of(node, pivots), [STRIP] = nc_strip_of(node, strip)}});
 }

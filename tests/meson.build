@@ -2,6 +2,7 @@ cmocka = dependency('cmocka', include_type: 'system')
 
 subdir('core')
 subdir('io')
+subdir('layers')
 subdir('cli')
 subdir('runtime')
 subdir('differential')

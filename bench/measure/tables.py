@@ -10,8 +10,6 @@ from measure.race import Entry, Race, best, ranked
 
 Cell = str | float
 
-BYTES_PER_NONZERO, BYTES_PER_UNKNOWN = 40, 250  # the bound on nestchol's memory
-
 
 def _text(cell: Cell) -> str:
     if isinstance(cell, str):
@@ -69,7 +67,6 @@ def phases(races: list[Race]) -> str:
     figures = ["analyse", "factor", "solve", "reuse", "iterations", "levels", "leaves", "fill"]
 
     def row(race: Race, entry: Entry) -> list[Cell]:
-        bound = BYTES_PER_NONZERO * entry.median("nnz") + BYTES_PER_UNKNOWN * entry.median("n")
         peak = entry.median("peak_rss")
         names = [race.problem.name, entry.contender.name, entry.runs[0].get("method", "-")]
         return [
@@ -77,9 +74,9 @@ def phases(races: list[Race]) -> str:
             time_or_failure([entry]),
             *map(entry.median, figures),
             peak / 1e6,
-            peak / bound,
+            peak / entry.median("nnz"),
         ]
 
-    header = ["problem", "solver", "method", "total", *figures, "peak MB", "peak / bound"]
+    header = ["problem", "solver", "method", "total", *figures, "peak MB", "bytes / nnz"]
     rows = [row(race, entry) for race in races for entry in race.family("nestchol")]
     return table("nestchol by phase (seconds)", header, rows)

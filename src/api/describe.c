@@ -1,29 +1,29 @@
 /* The properties of a matrix that need not be SPD. */
+#include "api/call.h"
 #include "api/report.h"
-#include "api/workers.h"
+#include "solver/matrix.h"
 #include "sparse/import.h"
 
 typedef struct description {
-    const nestchol_matrix *matrix;
-    nc_input input;
+    const nestchol_matrix *given;
+    nc_matrix matrix;
     nc_survey survey;
     nc_components components;
     bool symmetric;
 } description;
 
-static nestchol_status examine(const nc_parallel *parallel, void *context)
+static nestchol_status examine(const nc_parallel *parallel, description *d)
 {
-    description *d = context;
-    nc_input *input = &d->input;
-    NC_TRY(nc_import(parallel, d->matrix, &input->arena, &input->a));
-    NC_TRY(nc_survey_matrix(parallel, &input->a, &d->survey));
+    nc_matrix *matrix = &d->matrix;
+    NC_TRY(nc_import(parallel, d->given, &matrix->arena, &matrix->a));
+    NC_TRY(nc_survey_matrix(parallel, &matrix->a, &d->survey));
     const nestchol_status status =
-        nc_check_symmetry(parallel, &input->a, &d->survey, (nc_names){0});
+        nc_check_symmetry(parallel, &matrix->a, &d->survey, (nc_names){0});
     d->symmetric = status == NESTCHOL_OK;
     if (status != NESTCHOL_NOT_SYMMETRIC)
         NC_TRY(status);
-    NC_TRY(nc_fit_model(&input->a, 0, &input->arena, &input->model));
-    return nc_find_components(&input->a, &input->arena, &d->components);
+    NC_TRY(nc_find_features(&matrix->a, 0, &matrix->arena, &matrix->features));
+    return nc_find_components(&matrix->a, &matrix->arena, &d->components);
 }
 
 /* The method is that of a trial analysis, by a solver with the same options. */
@@ -31,17 +31,21 @@ static nestchol_status describe(nestchol_solver *solver, nestchol_solver *trial,
                                 const char **json)
 {
     trial->options = solver->options;
-    NC_TRY(nc_with_workers(solver, examine, d));
-    const nestchol_status status = nestchol_analyse(trial, d->matrix);
+    const nc_parallel *parallel;
+    NC_TRY(nc_borrow_workers(solver, &parallel));
+    const nestchol_status examined = examine(parallel, d);
+    nc_return_workers(solver);
+    NC_TRY(examined);
+    const nestchol_status status = nestchol_analyse(trial, d->given);
     if (status != NESTCHOL_NOT_SYMMETRIC && status != NESTCHOL_NOT_POSITIVE_DEFINITE)
         NC_TRY(status);
-    const nc_csr *a = &d->input.a;
+    const nc_csr *a = &d->matrix.a;
     json_t *object = json_pack(
         "{si sI sb so so si si ss? ss}", "n", a->n, "nnz", (json_int_t)a->start[a->n], "symmetric",
         d->symmetric, "diagonal_min", nc_json_number(d->survey.least_diagonal), "diagonal_max",
         nc_json_number(d->survey.most_diagonal), "components", d->components.count, "block_size",
-        d->input.model.block_size, "method", status ? NULL : trial->report.method, "reason",
-        status ? nestchol_message() : trial->report.reason);
+        d->matrix.features.model.fields.count, "method", status ? NULL : trial->report.method,
+        "reason", status ? nestchol_message() : trial->report.reason);
     return nc_publish_json(solver, object, json);
 }
 
@@ -53,9 +57,9 @@ nestchol_status nestchol_describe(nestchol_solver *solver, const nestchol_matrix
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the place for the description is NULL");
     nestchol_solver *trial;
     NC_TRY(nestchol_create(&trial));
-    description d = {.matrix = a};
+    description d = {.given = a};
     const nestchol_status status = describe(solver, trial, &d, json);
-    nc_arena_free(&d.input.arena);
+    nc_arena_free(&d.matrix.arena);
     nestchol_destroy(trial);
     return status;
 }

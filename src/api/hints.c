@@ -1,21 +1,22 @@
 /* What the caller knows beyond the matrix: a partition, or vectors near the null space. */
 #include <math.h>
 
-#include "api/solver.h"
+#include "api/call.h"
+#include "solver/state.h"
 
 enum { MOST_NULL_VECTORS = 8 };
 
-/* Replace what is kept by n x count zeros, or by nothing if `size` is 0. */
-static nestchol_status renew(nc_kept *kept, int64_t n, int64_t count, size_t size)
+/* Replace a hint by n x count zeros, or by nothing if `size` is 0. */
+static nestchol_status renew(nc_hint *hint, int64_t n, int64_t count, size_t size)
 {
-    nc_kept fresh = {.n = n, .count = count};
+    nc_hint fresh = {.n = n, .count = count};
     fresh.data = size ? nc_allocate_zeros(&fresh.arena, n * count, size) : NULL;
     if (size && !fresh.data) {
         nc_arena_free(&fresh.arena);
         return NESTCHOL_OUT_OF_MEMORY;
     }
-    nc_arena_free(&kept->arena);
-    *kept = fresh;
+    nc_arena_free(&hint->arena);
+    *hint = fresh;
     return NESTCHOL_OK;
 }
 

@@ -2,10 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "api/call.h"
 #include "api/report.h"
-#include "base/numbers.h"
 #include "io/output.h"
 #include "runtime/trace.h"
+#include "solver/state.h"
 
 const nestchol_report *nestchol_get_report(const nestchol_solver *solver)
 {
@@ -26,7 +27,7 @@ static json_t *append(json_t *array, json_t *item)
     return NULL;
 }
 
-static json_t *worker_table(const nc_team_facts *facts)
+static json_t *worker_table(const nc_executor_facts *facts)
 {
     json_t *table = json_array();
     for (int phase = NC_ANALYSING; phase < NC_PHASES; phase++)
@@ -39,12 +40,12 @@ static json_t *worker_table(const nc_team_facts *facts)
 }
 
 /* The l-th levels of all nodes at one depth, summed. */
-static nc_level sum_levels(const nc_forest *forest, int32_t depth, int32_t l)
+static nc_level sum_levels(const nc_tree_data *data, int32_t depth, int32_t l)
 {
     nc_level sum = {0};
-    for (int32_t t = 0; t < forest->tree.count; t++) {
-        const nc_level *level = &forest->factors[t].level[l];
-        if (forest->tree.node[t].depth != depth)
+    for (int32_t t = 0; t < data->tree.count; t++) {
+        const nc_level *level = &data->facts[t].factor.level[l];
+        if (data->tree.node[t].depth != depth)
             continue;
         sum.candidates += level->candidates;
         sum.eliminated += level->eliminated;
@@ -54,12 +55,12 @@ static nc_level sum_levels(const nc_forest *forest, int32_t depth, int32_t l)
     return sum;
 }
 
-static json_t *level_table(const nc_forest *forest, int32_t count)
+static json_t *level_table(const nc_tree_data *data, int32_t count)
 {
     json_t *table = json_array();
-    for (int32_t depth = count ? forest->tree.node[count - 1].height : -1; depth >= 0; depth--)
+    for (int32_t depth = count ? data->tree.node[count - 1].height : -1; depth >= 0; depth--)
         for (int32_t l = 0; l < NC_MOST_LEVELS; l++) {
-            const nc_level sum = sum_levels(forest, depth, l);
+            const nc_level sum = sum_levels(data, depth, l);
             if (sum.candidates == 0)
                 break;
             table = append(table, json_pack("{si si sI sI sI sf}", "depth", depth, "level", l + 1,
@@ -70,33 +71,32 @@ static json_t *level_table(const nc_forest *forest, int32_t count)
     return table;
 }
 
-static json_t *node_table(const nc_forest *forest, int32_t count)
+static json_t *node_table(const nc_tree_data *data, int32_t count)
 {
     json_t *table = json_array();
     for (int32_t t = 0; t < count; t++) {
-        const nc_node *node = &forest->tree.node[t];
-        const nc_summand *summand = &forest->summands[t];
-        const nc_factor *factor = &forest->factors[t];
-        table = append(table,
-                       json_pack("{si si si si si si sI sI sI si}", "parent", node->parent, "depth",
-                                 node->depth, "own", node->own, "halo", summand->halo, "passed",
-                                 factor->passed_count, "levels", factor->levels, "entries",
-                                 (json_int_t)nc_factor_entries(factor), "summand_bytes",
-                                 (json_int_t)nc_slices_bytes(&summand->matrix), "factor_bytes",
-                                 (json_int_t)nc_factor_bytes(factor), "worker", factor->worker));
+        const nc_node *node = &data->tree.node[t];
+        const nc_node_facts *facts = &data->facts[t];
+        const nc_factor_facts *factor = &facts->factor;
+        table = append(table, json_pack("{si si si si si si sI sI sI si}", "parent", node->parent,
+                                        "depth", node->depth, "own", node->own, "halo", facts->halo,
+                                        "passed", factor->passed_count, "levels", factor->levels,
+                                        "entries", (json_int_t)nc_factor_entries(factor),
+                                        "summand_bytes", (json_int_t)facts->bytes, "factor_bytes",
+                                        (json_int_t)factor->bytes, "worker", facts->worker));
     }
     return table;
 }
 
 static json_t *details(const nestchol_solver *solver)
 {
-    const int32_t count = solver->factored ? solver->forest.tree.count : 0;
+    const int32_t count = nc_has_factor(solver) ? solver->data.tree.count : 0;
     json_t *history = json_array();
     for (int64_t k = 0; k < NC_MIN(solver->report.iterations, NC_HISTORY); k++)
         history = append(history, nc_json_number(solver->history[k]));
-    return json_pack("{so so so so}", "level_table", level_table(&solver->forest, count), "nodes",
-                     node_table(&solver->forest, count), "history", history, "tasks",
-                     nc_tasks_as_json(solver->team));
+    return json_pack("{so so so so}", "level_table", level_table(&solver->data, count), "nodes",
+                     node_table(&solver->data, count), "history", history, "tasks",
+                     nc_tasks_as_json(solver->executor));
 }
 
 static json_t *summary(const nestchol_solver *solver)
@@ -116,7 +116,7 @@ static json_t *summary(const nestchol_solver *solver)
         r->workers_set_by, "unused_cores", (json_int_t)r->unused_cores, "scheduler", r->scheduler,
         "mapping", r->mapping, "peak_bytes", (json_int_t)r->peak_bytes, "seconds", "startup",
         r->startup_seconds, "analyse", r->analyse_seconds, "factor", r->factor_seconds, "solve",
-        r->solve_seconds, "worker_table", worker_table(nc_team_report(solver->team)));
+        r->solve_seconds, "worker_table", worker_table(nc_executor_report(solver->executor)));
 }
 
 /* From malloc. Text from json_dumps would belong to whatever allocator the host gave Jansson. */
@@ -151,16 +151,16 @@ nestchol_status nestchol_report_json(nestchol_solver *solver, int detailed, cons
     return nc_publish_json(solver, object, json);
 }
 
-static nestchol_status write_paje(FILE *file, void *team)
+static nestchol_status write_paje(FILE *file, void *executor)
 {
-    return nc_write_paje(team, file);
+    return nc_write_paje(executor, file);
 }
 
 nestchol_status nestchol_write_trace(nestchol_solver *solver, const char *path)
 {
     NC_TRY(nc_check_solver(solver));
-    if (!path || nc_recorded_tasks(solver->team) == 0)
+    if (!path || nc_recorded_tasks(solver->executor) == 0)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "a trace needs a path, and the option \"record\" set to "
                                            "\"on\" before the analysis");
-    return nc_write_whole(path, write_paje, solver->team);
+    return nc_write_whole(path, write_paje, solver->executor);
 }

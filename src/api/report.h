@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "api/solver.h"
+#include "base/status.h"
 
 /* JSON has no NaN or infinity: they become null. */
 json_t *nc_json_number(double value);

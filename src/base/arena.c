@@ -1,10 +1,13 @@
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 64, UNIT = 1 << 16, LARGEST_STEP = 1 << 24 };
+#include "base/numbers.h"
+
+enum { LINE = NC_CACHE_LINE, UNIT = 1 << 16, LARGEST_STEP = 1 << 24 };
 
 struct nc_chunk {
     nc_chunk *next;
@@ -27,11 +30,6 @@ static bool made_to_fail(void)
            atomic_fetch_sub(&countdown, 1) == 1;
 }
 
-static size_t round_up(size_t bytes, size_t unit)
-{
-    return (bytes + unit - 1) / unit * unit;
-}
-
 /* ---- The ledger ---- */
 
 static void lock(nc_ledger *ledger)
@@ -50,6 +48,8 @@ static void release(nc_ledger *ledger, nc_chunk *chunk)
     if (ledger)
         atomic_fetch_sub(&ledger->held, (long long)chunk->charged);
     free(chunk);
+    if (ledger && ledger->freed == NC_TO_KERNEL)
+        malloc_trim(0);
 }
 
 void nc_ledger_trim(nc_ledger *ledger)
@@ -64,26 +64,42 @@ void nc_ledger_trim(nc_ledger *ledger)
     }
 }
 
-/* Charge the ledger for the chunk's first `bytes` bytes. */
-static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
+static void note_peak(nc_ledger *ledger, long long held)
 {
-    if (!ledger || bytes <= chunk->charged)
-        return true;
-    const long long more = (long long)(bytes - chunk->charged);
-    if (ledger->limit > 0 && ledger->held + more > ledger->limit)
+    long long peak = atomic_load(&ledger->peak);
+    while (held > peak && !atomic_compare_exchange_weak(&ledger->peak, &peak, held)) {
+    }
+}
+
+void nc_ledger_adjust(nc_ledger *ledger, int64_t bytes)
+{
+    note_peak(ledger, atomic_fetch_add(&ledger->held, bytes) + bytes);
+}
+
+bool nc_ledger_charge(nc_ledger *ledger, int64_t bytes)
+{
+    if (ledger->limit > 0 && ledger->held + bytes > ledger->limit)
         nc_ledger_trim(ledger);
-    const long long held = atomic_fetch_add(&ledger->held, more) + more;
+    const long long held = atomic_fetch_add(&ledger->held, bytes) + bytes;
     if (ledger->limit > 0 && held > ledger->limit) {
-        atomic_fetch_sub(&ledger->held, more);
+        atomic_fetch_sub(&ledger->held, bytes);
         ledger->refused = true;
         nc_explain("out of memory: %lld bytes are needed, and the limit is %lld", held,
                    (long long)ledger->limit);
         return false;
     }
+    note_peak(ledger, held);
+    return true;
+}
+
+/* Charge the ledger for the chunk's first `bytes` bytes. */
+static bool charge(nc_ledger *ledger, nc_chunk *chunk, size_t bytes)
+{
+    if (!ledger || bytes <= chunk->charged)
+        return true;
+    if (!nc_ledger_charge(ledger, (int64_t)(bytes - chunk->charged)))
+        return false;
     chunk->charged = bytes;
-    long long peak = atomic_load(&ledger->peak);
-    while (held > peak && !atomic_compare_exchange_weak(&ledger->peak, &peak, held)) {
-    }
     return true;
 }
 
@@ -111,7 +127,7 @@ static void give_back(nc_arena *arena, nc_chunk **list)
         nc_chunk *chunk = *list;
         *list = chunk->next;
         arena->total -= chunk->size;
-        if (!ledger || !ledger->thrifty || chunk->size > LARGEST_STEP) {
+        if (!ledger || ledger->freed != NC_TO_OTHER_ARENAS || chunk->size > LARGEST_STEP) {
             release(ledger, chunk);
             continue;
         }
@@ -137,7 +153,7 @@ static nc_chunk *new_chunk(nc_arena *arena, size_t bytes)
     }
     if (!chunk) {
         const size_t step = arena->total < LARGEST_STEP / 4 ? 4 * arena->total : LARGEST_STEP;
-        const size_t size = round_up(bytes > step ? bytes : step, UNIT);
+        const size_t size = nc_round_up(bytes > step ? bytes : step, UNIT);
         chunk = aligned_alloc(LINE, size);
         if (!chunk)
             return NULL;
@@ -168,7 +184,7 @@ static bool push_chunk(nc_arena *arena, size_t bytes)
 void *nc_allocate(nc_arena *arena, int64_t count, size_t size)
 {
     const bool sane = count >= 0 && (uint64_t)count <= (SIZE_MAX >> 2) / size && !made_to_fail();
-    const size_t bytes = sane ? round_up((size_t)count * size, LINE) + LINE : 0;
+    const size_t bytes = sane ? nc_round_up((size_t)count * size, LINE) + LINE : 0;
     const bool fits = arena->top && arena->used + bytes <= arena->top->size;
     if (!sane || (!fits && !push_chunk(arena, bytes + LINE))) {
         nc_explain("out of memory: no room for %lld items of %zu bytes", (long long)count, size);

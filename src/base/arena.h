@@ -14,19 +14,29 @@
 
 #include "base/status.h"
 
+enum { NC_CACHE_LINE = 64 };
+
 typedef struct nc_chunk nc_chunk;
+
+/* Where the pages go that an arena gives back. Other arenas can have them until a trim. */
+typedef enum nc_destination { NC_TO_MALLOC, NC_TO_OTHER_ARENAS, NC_TO_KERNEL } nc_destination;
 
 /* The memory of a group of arenas. */
 typedef struct nc_ledger {
     atomic_llong held, peak;
     int64_t limit;       /* 0 for none */
     atomic_bool refused; /* the limit has stopped an allocation */
-    bool thrifty;        /* what an arena gives back is kept for the others, until a trim */
+    nc_destination freed;
     atomic_bool locked;
     nc_chunk *idle;
 } nc_ledger;
 
 void nc_ledger_trim(nc_ledger *ledger);
+
+/* For memory that no arena holds. A charge fails, with a message, if it would pass the limit. An
+ * adjustment, up or down, never does. */
+bool nc_ledger_charge(nc_ledger *ledger, int64_t bytes);
+void nc_ledger_adjust(nc_ledger *ledger, int64_t bytes);
 
 /* All zeros is an empty arena with no ledger. One thread at a time may use it. */
 typedef struct nc_arena {

@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define NC_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -18,6 +19,11 @@
 static inline double nc_sum_rounding(int64_t terms)
 {
     return DBL_EPSILON * (terms <= 64 ? 8 : sqrt((double)terms));
+}
+
+static inline size_t nc_round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
 }
 
 static inline double nc_square(double x)

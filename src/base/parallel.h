@@ -4,12 +4,12 @@
 
 #include "base/arena.h"
 
-/* One pass of a loop. `scratch` belongs to the running thread, and is rewound afterwards. */
+/* One turn of a loop. `scratch` belongs to the running thread, and is rewound afterwards. */
 typedef nestchol_status (*nc_loop_body)(void *context, int64_t index, nc_arena *scratch);
 
 typedef struct nc_parallel nc_parallel;
 struct nc_parallel {
-    int width; /* how many passes can run at once; results must not depend on it */
+    int width; /* how many turns can run at once; results must not depend on it */
     nestchol_status (*run)(const nc_parallel *self, const char *name, int64_t count,
                            nc_loop_body body, void *context);
 };

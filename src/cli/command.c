@@ -6,7 +6,7 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 
-nc_peers *nc_ranks;
+nc_reducer *nc_ranks;
 static bool failures_as_json;
 
 int nc_exit_status(nestchol_status status)

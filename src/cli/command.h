@@ -5,7 +5,7 @@
 #include <argp.h>
 #include <stdbool.h>
 
-#include "base/peers.h"
+#include "base/reduction.h"
 
 typedef struct nc_command {
     const char *name, *summary;
@@ -18,7 +18,7 @@ extern const nc_command nc_solve_command, nc_info_command, nc_convert_command, n
 enum { NC_EXIT_OK, NC_EXIT_NOT_CONVERGED, NC_EXIT_BAD_INPUT, NC_EXIT_FAILED };
 
 /* The ranks of nestchol-mpi, which all die of one failure; NULL in nestchol. */
-extern nc_peers *nc_ranks;
+extern nc_reducer *nc_ranks;
 
 int nc_exit_status(nestchol_status status);
 

@@ -86,7 +86,7 @@ typedef struct comparison {
     struct argp parser;
     int argc;
     char **argv;
-    nc_system system;
+    nc_loaded_system system;
     double *x, *first_x;
     json_t *first_report;
     nestchol_status status;
@@ -135,7 +135,7 @@ static json_t *run_setting(comparison *c, setting *s, bool recorded)
         nc_require_for(c->system.matrix_file, c->status);
     const char *text = NULL;
     nc_require(nestchol_report_json(solver, recorded, &text));
-    json_t *report = nc_parse_json(text);
+    json_t *report = nc_require_memory(json_loads(text, 0, NULL));
     nestchol_destroy(solver);
     if (!c->first_report) {
         c->first_report = json_incref(report);

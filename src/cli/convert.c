@@ -2,7 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/paths.h"
 #include "cli/progress.h"
-#include "cli/system.h"
+#include "cli/vectors.h"
 
 typedef struct request {
     const char *input, *output, *format, *rhs;

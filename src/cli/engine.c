@@ -1,6 +1,8 @@
 #include "cli/engine.h"
 
-#include "cli/system.h"
+#include <stddef.h>
+
+#include "cli/vectors.h"
 
 static nestchol_status write_vectors(const char *path, const nestchol_vectors *vectors)
 {

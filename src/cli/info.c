@@ -66,7 +66,7 @@ static int run(int argc, char **argv)
     nc_require_for(file, nestchol_describe(solver, &file->matrix, &text));
     nc_progress_clear();
 
-    json_t *facts = nc_parse_json(text);
+    json_t *facts = nc_require_memory(json_loads(text, 0, NULL));
     nc_explain("%s", json_string_value(json_object_get(facts, "reason")));
     json_object_set_new(facts, "reason", nc_json_text(nc_reword(file)));
     if (r.json) {

@@ -2,8 +2,6 @@
 
 #include <limits.h>
 
-#include "cli/command.h"
-
 json_t *nc_json_text(const char *text)
 {
     json_t *string = json_string(text);
@@ -15,11 +13,6 @@ json_t *nc_json_text(const char *text)
         if ((unsigned char)*p > '~')
             *p = '?';
     return json_string(ascii);
-}
-
-json_t *nc_parse_json(const char *text)
-{
-    return nc_require_memory(json_loads(text, 0, NULL));
 }
 
 void nc_print_json(json_t *object)

@@ -7,9 +7,6 @@
 /* Any bytes as a string, such as a file's name. If they are not UTF-8, only ASCII is kept. */
 json_t *nc_json_text(const char *text);
 
-/* One of the library's objects. */
-json_t *nc_parse_json(const char *text);
-
 /* Print the object on standard output, and release it. */
 void nc_print_json(json_t *object);
 

@@ -2,7 +2,7 @@
 solve_command = static_library('solve-command',
   'arguments.c', 'command.c', 'draw_factor.c', 'draw_history.c', 'draw_tree.c', 'json.c',
   'paths.c', 'pictures.c', 'process.c', 'progress.c', 'solve.c', 'solver_flags.c', 'suggest.c',
-  'summary.c', 'svg.c', 'system.c', 'wording.c',
+  'summary.c', 'svg.c', 'system.c', 'vectors.c', 'wording.c',
   include_directories: private_include, dependencies: library_deps)
 
 # Linked statically, so that it runs wherever it is installed.

@@ -55,7 +55,7 @@ static void write_picture(int which, const char *path, nestchol_solver *solver)
                                                               nc_draw_factor};
     const char *text = NULL;
     nc_require(nestchol_report_json(solver, true, &text));
-    json_t *report = nc_parse_json(text);
+    json_t *report = nc_require_memory(json_loads(text, 0, NULL));
     nc_arena arena = {0};
     nc_require(which == NC_PIVOT_LIST
                    ? write_pivots(path, solver, &arena)

@@ -1,12 +1,13 @@
 #include "cli/progress.h"
 
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "base/clock.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -16,13 +17,6 @@ static bool on_terminal(void)
 {
     const char *terminal = getenv("TERM");
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
-double nc_wall_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 void nc_progress(const char *phase)
@@ -43,18 +37,18 @@ static int show_iteration(void *context, int64_t iteration, double relative_resi
 {
     (void)context;
     static double next;
-    if (nc_wall_seconds() >= next) {
+    if (nc_seconds() >= next) {
         char phase[80];
         snprintf(phase, sizeof phase, "solving: iteration %lld, residual %.1e",
                  (long long)iteration, relative_residual);
         nc_progress(phase);
-        next = nc_wall_seconds() + 0.1;
+        next = nc_seconds() + 0.1;
     }
     return 0;
 }
 
 void nc_progress_follow(nestchol_solver *solver)
 {
-    if (on_terminal()) /* a monitor slows the solve */
-        nc_require(nestchol_set_monitor(solver, show_iteration, NULL));
+    if (on_terminal())
+        nestchol_set_monitor(solver, show_iteration, NULL);
 }

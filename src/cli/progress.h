@@ -12,6 +12,4 @@ void nc_progress_follow(nestchol_solver *solver);
 /* Safe in a signal handler. */
 void nc_progress_clear(void);
 
-double nc_wall_seconds(void);
-
 #endif

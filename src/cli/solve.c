@@ -92,7 +92,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 /* Dies unless the solve ran. */
-static nestchol_status solve(nestchol_solver *solver, const nc_system *system, double *x)
+static nestchol_status solve(nestchol_solver *solver, const nc_loaded_system *system, double *x)
 {
     nc_progress("analysing");
     nc_require_for(system->matrix_file, nc_engine.analyse(solver, system->a));
@@ -119,12 +119,12 @@ static double error_against_ones(int64_t n, const double *x)
 }
 
 /* The library's report, with what only the command knows. */
-static json_t *make_report(const request *r, const nc_system *system, const double *x,
+static json_t *make_report(const request *r, const nc_loaded_system *system, const double *x,
                            json_t *message)
 {
     const char *text = NULL;
     nc_require(nc_engine.report_json(r->solver, r->verbose, &text));
-    json_t *report = nc_parse_json(text);
+    json_t *report = nc_require_memory(json_loads(text, 0, NULL));
     json_object_set_new(json_object_get(report, "seconds"), "read",
                         json_real(system->read_seconds));
     json_object_set_new(report, "right_hand_sides", json_integer(system->b.count));
@@ -146,7 +146,7 @@ static void write_files(const request *r, const nestchol_vectors *x)
     if (r->trace)
         nc_require(
             nestchol_write_trace(r->solver, *r->numbered_trace ? r->numbered_trace : r->trace));
-    if (!nc_ranks || nc_ranks->rank == 0)
+    if (!nc_ranks || nc_ranks->part == 0)
         nc_write_pictures(&r->pictures);
     nc_require(nc_agree(nc_ranks, NESTCHOL_OK));
 }
@@ -217,15 +217,15 @@ static int run(int argc, char **argv)
         *nc_solver_flags(), {&nc_picture_flags, 0, "Pictures:", 0}, {0}};
     const struct argp parser = {options, parse_option, "MATRIX", help, .children = children};
     nc_parse_arguments(&parser, argc, argv, &r);
-    if (r.trace && nc_ranks && nc_ranks->rank > 0)
-        snprintf(r.numbered_trace, sizeof r.numbered_trace, "%s.%d", r.trace, nc_ranks->rank);
+    if (r.trace && nc_ranks && nc_ranks->part > 0)
+        snprintf(r.numbered_trace, sizeof r.numbered_trace, "%s.%d", r.trace, nc_ranks->part);
     check_paths(&r);
     if (nc_ranks)
         refuse_among_ranks(&r);
     if (r.trace)
         nc_require(nestchol_set(r.solver, "record", "on"));
 
-    nc_system system = nc_load_system(r.solver, &r.files);
+    nc_loaded_system system = nc_load_system(r.solver, &r.files);
     double *x = nc_new_array(system.b.n * system.b.count, sizeof *x);
     const nestchol_status status = solve(r.solver, &system, x);
     json_t *message = NULL;

@@ -3,29 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "cli/engine.h"
 #include "cli/progress.h"
+#include "cli/vectors.h"
 #include "io/numbering.h"
-
-nestchol_status nc_shape_as_columns(nestchol_vectors *v, int64_t n)
-{
-    if (v->n == 1 && v->count == n)
-        *v = (nestchol_vectors){n, 1, v->values};
-    if (v->n == n && v->count > 0)
-        return NESTCHOL_OK;
-    return NC_FAIL(NESTCHOL_BAD_INPUT,
-                   "it is %lld x %lld, but the matrix needs columns of %lld entries",
-                   (long long)v->n, (long long)v->count, (long long)n);
-}
-
-nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n)
-{
-    nestchol_file *file = NULL;
-    nc_require(nestchol_read_vectors(solver, path, &file));
-    if (nc_shape_as_columns(&file->vectors, n) != NESTCHOL_OK)
-        nc_die(NESTCHOL_BAD_INPUT, "%s: %s", path, nestchol_message());
-    return file;
-}
 
 static void load_partition(nestchol_solver *solver, const char *path, int64_t n)
 {
@@ -78,7 +60,8 @@ static double *sum_rows(const nestchol_matrix *a)
     return sums;
 }
 
-static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc_system *system)
+static void load_sides(nestchol_solver *solver, const nc_system_files *files,
+                       nc_loaded_system *system)
 {
     const int64_t n = system->a->n;
     if (files->rhs)
@@ -98,20 +81,20 @@ static void load_sides(nestchol_solver *solver, const nc_system_files *files, nc
                (long long)system->b.count);
 }
 
-void nc_check_row_sums(const nc_system *system)
+void nc_check_row_sums(const nc_loaded_system *system)
 {
     for (int64_t i = 0; system->row_sums && i < system->b.n; i++)
         if (!isfinite(system->row_sums[i]))
             nc_die(NESTCHOL_BAD_INPUT, "the default b = A*1 overflows: give --rhs");
 }
 
-nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
+nc_loaded_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
 {
     if (files->coordinates && files->near_null_space)
         nc_die(NESTCHOL_BAD_INPUT, "give --coordinates or --near-null-space, not both");
     nc_progress("reading");
-    const double start = nc_wall_seconds() - nestchol_get_report(solver)->startup_seconds;
-    nc_system system = {0};
+    const double start = nc_seconds() - nestchol_get_report(solver)->startup_seconds;
+    nc_loaded_system system = {0};
     nc_require(nc_engine.read_matrix(solver, files->matrix, &system.matrix_file));
     system.a = &system.matrix_file->matrix;
     load_sides(solver, files, &system);
@@ -121,11 +104,11 @@ nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files)
         load_near_null_space(solver, files->near_null_space, system.a->n);
     if (files->coordinates)
         load_coordinates(solver, files->coordinates, system.a->n);
-    system.read_seconds = nc_wall_seconds() - nestchol_get_report(solver)->startup_seconds - start;
+    system.read_seconds = nc_seconds() - nestchol_get_report(solver)->startup_seconds - start;
     return system;
 }
 
-void nc_free_system(nc_system *system)
+void nc_free_system(nc_loaded_system *system)
 {
     nestchol_free_file(system->matrix_file);
     nestchol_free_file(system->rhs_file);

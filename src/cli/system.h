@@ -9,7 +9,7 @@ typedef struct nc_system_files {
     const char *matrix, *rhs, *guess, *coordinates, *near_null_space, *partition;
 } nc_system_files;
 
-typedef struct nc_system {
+typedef struct nc_loaded_system {
     const nestchol_matrix *a;
     nestchol_vectors b;
     const double *guess; /* like b, or NULL */
@@ -17,19 +17,13 @@ typedef struct nc_system {
 
     nestchol_file *matrix_file, *rhs_file, *guess_file;
     double *row_sums; /* b = A 1, if no right-hand side was given or stored */
-} nc_system;
+} nc_loaded_system;
 
 /* Read the files or die, and give the solver its hints. Its options must be set by now. */
-nc_system nc_load_system(nestchol_solver *solver, const nc_system_files *files);
-void nc_free_system(nc_system *system);
+nc_loaded_system nc_load_system(nestchol_solver *solver, const nc_system_files *files);
+void nc_free_system(nc_loaded_system *system);
 
 /* Die if b = A 1 has overflowed. For after the analysis, which names any fault of A's own. */
-void nc_check_row_sums(const nc_system *system);
-
-/* Refuse any but vectors of n entries each. One row of n numbers is taken as a column. */
-nestchol_status nc_shape_as_columns(nestchol_vectors *vectors, int64_t n);
-
-/* Such vectors, or death. */
-nestchol_file *nc_load_vectors(nestchol_solver *solver, const char *path, int64_t n);
+void nc_check_row_sums(const nc_loaded_system *system);
 
 #endif

@@ -1,14 +1,9 @@
 #include "factor/levels.h"
 
-#include "base/numbers.h"
-#include "factor/assemble.h"
-#include "factor/dense.h"
+#include <string.h>
 
-static const nc_fill_rule *fill_rule(const nc_factor_recipe *recipe)
-{
-    static const nc_fill_rule *const sample[] = {NC_ADDRESSES_OF(nc_sample_rule)};
-    return recipe->rule == NC_SAMPLE ? sample[recipe->isa] : &nc_drop_rule;
-}
+#include "base/numbers.h"
+#include "factor/dense.h"
 
 static nestchol_status list_candidates(nc_elimination *e)
 {
@@ -25,91 +20,102 @@ static nestchol_status list_candidates(nc_elimination *e)
     return NESTCHOL_OK;
 }
 
-static nestchol_status run_levels(nc_elimination *e, const nc_fill_rule *rule, nc_factor *factor)
+static nestchol_status run_levels(nc_elimination *e, const nc_eliminator *eliminator,
+                                  nc_factor_facts *facts)
 {
-    const int32_t few =
-        e->halo / 16; /* so few would make thin levels, and hardly burden the parent */
+    /* So few would make thin levels, and hardly burden the parent. */
+    const int32_t few = e->halo / 16;
     double kappa = e->recipe->kappa;
-    while (e->candidates > 0 && !e->crowded && (e->candidates > few || factor->levels == 0)) {
+    while (e->candidates > 0 && !e->crowded && (e->candidates > few || facts->levels == 0)) {
         const int64_t offered = e->candidates, entries = e->columns.start[e->columns.n];
-        NC_TRY(rule->level(e, kappa));
-        nc_factor_add_level(factor, (nc_level){offered, offered - e->candidates,
-                                               e->columns.start[e->columns.n] - entries, kappa});
+        NC_TRY(eliminator->level(e, kappa));
+        nc_add_level(facts, (nc_level){offered, offered - e->candidates,
+                                       e->columns.start[e->columns.n] - entries, kappa});
         if (4 * (int64_t)e->candidates > 3 * offered)
             kappa *= 2;
     }
     return NESTCHOL_OK;
 }
 
-/* Factor a Schur complement that has no halo as the dense last level. */
-static nestchol_status finish_densely(const nc_rows *schur, nc_arena *arena, nc_arena *scratch,
-                                      nc_factor *factor)
-{
-    const int64_t n = schur->n;
-    double *value = NC_ZEROS(arena, double, n *n);
-    factor->panels = NC_NEW(arena, nc_panel, 1);
-    NC_CHECK(arena);
-    for (int64_t i = 0; i < n; i++) {
-        value[i * n + i] = schur->diagonal[i];
-        for (int64_t p = schur->start[i]; p < schur->start[i + 1]; p++)
-            value[NC_MIN(i, schur->index[p]) * n + NC_MAX(i, schur->index[p])] = schur->value[p];
-    }
-    factor->panels[0] = (nc_panel){schur->n, schur->n, factor->passed, value};
-    factor->panel_count = 1;
-    factor->tallest_panel = schur->n;
-    factor->passed_count = 0;
-    nc_factor_add_level(factor, (nc_level){n, n, n * (n - 1) / 2, 0});
-    return nc_dense_factor(value, n, schur->n, schur->n, scratch, &factor->null_pivots);
-}
-
-static nestchol_status hand_up(nc_elimination *e, const nc_fill_rule *rule, nc_arena *arena,
-                               nc_factor *factor, nc_block *schur)
+static nestchol_status make_schur(nc_elimination *e, const nc_eliminator *eliminator,
+                                  nc_block *schur)
 {
     const int32_t count = e->halo + e->candidates;
     int32_t *rest = NC_NEW(e->scratch, int32_t, count);
     int32_t *place = NC_NEW(e->scratch, int32_t, e->front.n);
-    factor->passed_count = e->candidates;
-    factor->passed = NC_COPY(arena, int32_t, e->candidates, e->candidate, e->candidates);
     NC_CHECK(e->scratch);
-    NC_CHECK(arena);
     for (int32_t k = 0; k < count; k++) {
         rest[k] = k < e->halo ? e->own + k : e->candidate[k - e->halo];
         place[rest[k]] = k;
     }
-    NC_TRY(rule->schur(e, rest, place, &schur->arena, &schur->rows));
-    if (e->halo > 0 || e->candidates == 0)
-        return NESTCHOL_OK;
-    NC_TRY(finish_densely(&schur->rows, arena, e->scratch, factor));
-    schur->rows.n = 0;
-    return NESTCHOL_OK;
+    return eliminator->schur(e, rest, place, schur);
 }
 
-nestchol_status nc_factor_levels(const nc_summand *summand, nc_block *front,
-                                 const nc_factor_recipe *recipe, uint64_t seed, nc_arena *arena,
-                                 nc_arena *scratch, nc_factor *factor, nc_block *schur)
+/* Factor a Schur complement that has no halo as the dense last level, and leave it empty. */
+static nestchol_status finish_densely(const nc_node_job *job, nc_panel last)
 {
-    const nc_fill_rule *rule = fill_rule(recipe);
-    nc_elimination e = {
-        recipe,      scratch, .own = summand->own, .halo = summand->halo, .ordered = !front,
-        .seed = seed};
-    NC_TRY(nc_factor_start(summand, recipe->rule, arena, factor));
-    if (front) {
-        e.front = front->rows;
-        factor->size = e.front.n;
-        factor->inherited[0] = front->inherited[0];
-        factor->inherited[1] = front->inherited[1];
-    } else {
-        NC_TRY(nc_scaled_summand(summand, recipe, scratch, &e.front));
+    const nc_rows schur = nc_open_front(job->schur).rows;
+    const int64_t n = last.rows;
+    memset(last.value, 0, (size_t)(n * n) * sizeof *last.value);
+    for (int64_t i = 0; i < n; i++) {
+        last.value[i * n + i] = schur.diagonal[i];
+        for (int64_t p = schur.start[i]; p < schur.start[i + 1]; p++)
+            last.value[NC_MIN(i, schur.index[p]) * n + NC_MAX(i, schur.index[p])] = schur.value[p];
     }
+    NC_TRY(nc_create_schur(0, 0, job->schur, &(nc_rows){0}));
+    nc_add_level(job->facts, (nc_level){n, n, nc_trapezoid_entries(n, n), 0});
+    return nc_dense_factor(last.value, n, last.rows, last.rows, job->scratch,
+                           &job->facts->null_pivots);
+}
+
+/* The candidates that are left go to the parent or, without a halo, to a dense last level. */
+static nestchol_status store_factor(const nc_node_job *job, const nc_elimination *e,
+                                    nc_factor factor)
+{
+    const bool dense = e->halo == 0 && e->candidates > 0;
+    nc_packing packing;
+    nc_stored_panel last = {0};
+    NC_TRY(nc_plan_columns(&e->columns, e->pivot, factor.size, e->precision, e->gain, e->scratch,
+                           &packing));
+    factor.columns = packing.sizes;
+    factor.column_count = e->columns.n;
+    if (dense)
+        last = nc_count_panel(&factor.dense, e->candidates, e->candidates);
+    else
+        factor.passed_count = e->candidates;
+    NC_TRY(nc_create_factor(job->summand, job->factor, &factor));
+    nc_pack(&packing, &factor.columns);
+    memcpy(factor.pivots, e->pivot, (size_t)factor.column_count * sizeof *e->pivot);
+    memcpy(dense ? factor.dense.index : factor.passed, e->candidate,
+           (size_t)e->candidates * sizeof *e->candidate);
+
+    job->facts->size = factor.size;
+    job->facts->passed_count = factor.passed_count;
+    job->facts->bytes = nc_sell_bytes(&factor.columns) + nc_panels_bytes(&factor.dense);
+    job->facts->null_pivots = e->null_pivots;
+    if (!dense)
+        return NESTCHOL_OK;
+    factor.dense.panel[0] = last;
+    return finish_densely(job, nc_panel_at(&factor.dense, 0));
+}
+
+nestchol_status nc_factor_levels(const nc_node_job *job, const nc_eliminator *eliminator)
+{
+    nc_front front = {0};
+    if (job->front)
+        front = nc_open_front(job->front);
+    else
+        NC_TRY(nc_scaled_summand(job->summand, job->recipe, job->scratch, &front.rows));
+    nc_elimination e = {job->recipe,       job->scratch,       front.rows,
+                        job->summand->own, job->summand->halo, .ordered = !job->front,
+                        .seed = job->seed};
     NC_TRY(list_candidates(&e));
-    NC_TRY(rule->start(&e));
-    NC_TRY(run_levels(&e, rule, factor));
-    NC_TRY(hand_up(&e, rule, arena, factor, schur));
-    if (front)
-        nc_arena_free(&front->arena);
-    factor->null_pivots += e.null_pivots;
-    factor->pivots = NC_COPY(arena, int32_t, e.columns.n, e.pivot, e.columns.n);
-    NC_CHECK(arena);
-    return nc_pack_columns(&e.columns, e.pivot, factor->size, e.precision, e.gain, arena, scratch,
-                           &factor->columns);
+    NC_TRY(eliminator->start(&e));
+    NC_TRY(run_levels(&e, eliminator, job->facts));
+    NC_TRY(make_schur(&e, eliminator, job->schur));
+    if (job->front)
+        nc_block_free(job->front);
+    return store_factor(
+        job, &e,
+        (nc_factor){.size = front.rows.n, .inherited = {front.inherited[0], front.inherited[1]}});
 }

@@ -5,13 +5,13 @@
 #ifndef NC_FACTOR_LEVELS_H
 #define NC_FACTOR_LEVELS_H
 
-#include "factor/factor.h"
+#include "factor/front.h"
 
 enum { NC_PIVOTS_UNCHECKED = 64 }; /* between two looks for a cancellation */
 
 /* What the loop over levels and a rule share. */
 typedef struct nc_elimination {
-    const nc_factor_recipe *recipe;
+    const nc_recipe *recipe;
     nc_arena *scratch;
     nc_rows front; /* with both triangles */
     int32_t own, halo;
@@ -29,26 +29,21 @@ typedef struct nc_elimination {
     void *state;  /* the rule's own */
 } nc_elimination;
 
-typedef struct nc_fill_rule {
+/* A rule's way through a level. */
+typedef struct nc_eliminator {
     nestchol_status (*start)(nc_elimination *e);
     nestchol_status (*level)(nc_elimination *e, double kappa);
     /* The Schur complement over `rest`, the halo and then the candidates, with each pair once.
      * place[i] is where unknown i stands in `rest`. */
     nestchol_status (*schur)(nc_elimination *e, const int32_t *rest, const int32_t *place,
-                             nc_arena *arena, nc_rows *schur);
-} nc_fill_rule;
-
-extern const nc_fill_rule nc_drop_rule, NC_BUILDS_OF(nc_sample_rule);
+                             nc_block *schur);
+} nc_eliminator;
 
 static inline bool nc_in_halo(const nc_elimination *e, int32_t i)
 {
     return i >= e->own && i < e->own + e->halo;
 }
 
-/* Factor a node into `arena`. `front` is NULL for a leaf, and is freed otherwise. A breakdown of
- * `drop` is NESTCHOL_NOT_POSITIVE_DEFINITE, but proves that only under full compensation. */
-nestchol_status nc_factor_levels(const nc_summand *summand, nc_block *front,
-                                 const nc_factor_recipe *recipe, uint64_t seed, nc_arena *arena,
-                                 nc_arena *scratch, nc_factor *factor, nc_block *schur);
+nestchol_status nc_factor_levels(const nc_node_job *job, const nc_eliminator *eliminator);
 
 #endif

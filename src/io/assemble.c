@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "sparse/buckets.h"
 #include "sparse/import.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
 };
 
 typedef struct span {
-    const nc_block *block;
+    const nc_triplets *block;
     int32_t least, most; /* of its rows and columns */
     bool lower, upper;   /* it has entries on that side of the diagonal */
 } span;
@@ -26,16 +27,13 @@ typedef struct sorting {
     double mirror; /* the factor on mirror images; 0 for none */
     int64_t blocks;
     span *spans;
-    int64_t *next; /* n: each row's count, and then its next free place */
-    int32_t *index;
-    double *value;
 } sorting;
 
 static nestchol_status measure_block(void *context, int64_t b, nc_arena *scratch)
 {
     (void)scratch;
     span *reach = &((sorting *)context)->spans[b];
-    const nc_block block = *reach->block;
+    const nc_triplets block = *reach->block;
     int32_t least = INT32_MAX, most = -1;
     int lower = 0, upper = 0;
     for (int64_t k = 0; k < block.count; k++) {
@@ -49,33 +47,22 @@ static nestchol_status measure_block(void *context, int64_t b, nc_arena *scratch
     return NESTCHOL_OK;
 }
 
-/* Count the entry, or place it once the arrays exist. */
-static inline void deliver(const sorting *job, nc_range mine, int32_t i, int32_t j, double value)
-{
-    if (i < mine.first || i >= mine.end)
-        return;
-    const int64_t p = job->next[i]++;
-    if (job->index) {
-        job->index[p] = j;
-        job->value[p] = value;
-    }
-}
-
-static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scratch)
+static nestchol_status list_entries(void *context, nc_range mine, nc_arena *scratch,
+                                    nc_buckets buckets)
 {
     (void)scratch;
     const sorting job = *(const sorting *)context;
-    const nc_range mine = nc_band(job.n, part, job.parts);
     const bool mirrored = job.mirror != 0;
     for (const span *reach = job.spans; reach < job.spans + job.blocks; reach++) {
         if (reach->most < mine.first || reach->least >= mine.end)
             continue;
-        const nc_block block = *reach->block;
+        const nc_triplets block = *reach->block;
         for (int64_t k = 0; k < block.count; k++) {
             const int32_t i = block.row[k], j = block.column[k];
-            deliver(&job, mine, i, j, block.value[k]);
-            if (mirrored && i != j)
-                deliver(&job, mine, j, i, job.mirror * block.value[k]);
+            if (nc_in_range(mine, i))
+                nc_put_entry(buckets, i, j, block.value[k]);
+            if (mirrored && i != j && nc_in_range(mine, j))
+                nc_put_entry(buckets, j, i, job.mirror * block.value[k]);
         }
     }
     return NESTCHOL_OK;
@@ -83,20 +70,13 @@ static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scrat
 
 static nestchol_status sort_into_rows(const nc_assembly *to, sorting job, nc_csr *a)
 {
-    int64_t *start = NC_ZEROS(to->scratch, int64_t, job.n + 2);
+    const nc_entry_source source = {job.n, job.parts, list_entries, &job};
+    nc_raw_csr raw = {.start = NC_NEW(to->scratch, int64_t, (int64_t)job.n + 1)};
     NC_CHECK(to->scratch);
-    job.next = start + 2;
-    NC_TRY(nc_each(to->parallel, "count", job.parts, deliver_part, &job));
-    for (int32_t i = 0; i < job.n; i++)
-        start[i + 2] += start[i + 1];
-    job.next = start + 1; /* placing moves each row's start up to the next row's */
-    job.index = NC_NEW(to->unsorted, int32_t, start[job.n + 1]);
-    job.value = NC_NEW(to->unsorted, double, start[job.n + 1]);
-    NC_CHECK(to->unsorted);
-    NC_TRY(nc_each(to->parallel, "place", job.parts, deliver_part, &job));
-    const nestchol_matrix rows = {job.n, start, job.index, job.value, .offset_bits = 64};
+    NC_TRY(nc_bucket_entries(to->parallel, &source, to->unsorted, &raw));
+    const nestchol_matrix rows = {job.n, raw.start, raw.index, raw.value, .offset_bits = 64};
     NC_TRY(nc_import(to->parallel, &rows, to->result, a));
-    if (a->value != job.value)
+    if (a->value != raw.value)
         nc_arena_free(to->unsorted);
     return NESTCHOL_OK;
 }
@@ -153,12 +133,12 @@ nestchol_status nc_assemble_matrix(const nc_assembly *to, nc_table *table, nc_cs
     sorting job = {.n = (int32_t)table->rows,
                    .parts = NC_MIN(workers, nc_band_count(table->count)),
                    .mirror = table->symmetry};
-    for (const nc_block *block = table->first; block; block = block->next)
+    for (const nc_triplets *block = table->first; block; block = block->next)
         job.blocks++;
     job.spans = NC_NEW(to->scratch, span, job.blocks);
     NC_CHECK(to->scratch);
     span *reach = job.spans;
-    for (const nc_block *block = table->first; block; block = block->next)
+    for (const nc_triplets *block = table->first; block; block = block->next)
         *reach++ = (span){.block = block};
     NC_TRY(nc_each(to->parallel, "measure", job.blocks, measure_block, &job));
     NC_TRY(check_triangles(to, &job));
@@ -191,7 +171,7 @@ nestchol_status nc_assemble_vectors(const nc_assembly *to, nc_table *table,
     NC_TRY(nc_table_place(table, true, to->scratch));
     double *values = NC_ZEROS(to->result, double, (n * table->columns));
     NC_CHECK(to->result);
-    for (const nc_block *block = table->first; block; block = block->next) {
+    for (const nc_triplets *block = table->first; block; block = block->next) {
         for (int64_t k = 0; k < block->count; k++) {
             const int32_t i = block->row[k], j = block->column[k];
             NC_TRY(nc_add_entry(&values[i + j * n], i, j, block->value[k]));

@@ -63,7 +63,7 @@ static nestchol_status read_row(const dialect *style, const char **cursor, int64
 }
 
 static nestchol_status parse_row(const void *context, const char **cursor, int64_t line,
-                                 nc_block *block)
+                                 nc_triplets *block)
 {
     const dialect *style = context;
     int64_t count = 0;

@@ -73,7 +73,7 @@ static nestchol_status read_one(nc_input *in, bool matrix_wanted, nc_contents *c
     const nc_format *format = recognise(in, matrix_wanted);
     if (!format)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "%s", why_unrecognised(in));
-    if (in->peers && format == &nc_harwell_boeing)
+    if (in->reducer && format == &nc_harwell_boeing)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "ranks cannot share a Harwell-Boeing file: " CONVERT);
     nc_table vectors = {0};
     NC_TRY(format->read(in, matrix_wanted ? &contents->matrix : NULL, &vectors));
@@ -110,7 +110,7 @@ static nestchol_status read_all(nc_input *in, bool matrix_wanted, nc_contents *c
     NC_TRY(nc_input_next_file(in, &found));
     if (!found)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the file is empty");
-    if (in->peers && in->size < 0)
+    if (in->reducer && in->size < 0)
         return NC_FAIL(NESTCHOL_BAD_INPUT,
                        "ranks can share only an uncompressed regular file: " CONVERT);
     if (!in->member)
@@ -134,7 +134,7 @@ static nestchol_status read_all(nc_input *in, bool matrix_wanted, nc_contents *c
 nestchol_status nc_read_contents(nc_input *in, bool matrix_wanted, nc_contents *contents)
 {
     const nestchol_status status = read_all(in, matrix_wanted, contents);
-    if (!in->peers && (status == NESTCHOL_OK || status == NESTCHOL_BAD_INPUT))
+    if (!in->reducer && (status == NESTCHOL_OK || status == NESTCHOL_BAD_INPUT))
         NC_TRY(nc_input_verify(in));
     return status;
 }

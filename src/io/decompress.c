@@ -8,7 +8,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "io/words.h"
+#include "io/quote.h"
 
 enum { BLOCK_BYTES = 1 << 16, MOST_LAYERS = 8, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 

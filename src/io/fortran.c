@@ -136,7 +136,7 @@ typedef struct section {
 /* Fields may touch, so their columns define them. But many programs write other widths than they
  * declare, so where blanks part a line into the right number of words, those are the fields. */
 static nestchol_status parse_card(const void *context, const char **cursor, int64_t line,
-                                  nc_block *block)
+                                  nc_triplets *block)
 {
     const section *array = context;
     const nc_fortran_format *format = array->format;

@@ -115,7 +115,7 @@ static nestchol_status read_header(nc_input *in, header *head)
 typedef struct walk {
     const char *what;
     int64_t first_line, per_line;
-    const nc_block *block;
+    const nc_triplets *block;
     int64_t within, taken;
 } walk;
 
@@ -170,7 +170,7 @@ static nestchol_status place_values(walk *pointers, walk *indices, nc_table *tab
         NC_TRY(take(indices, 0, table->rows - 1, &i));
         row[k] = (int32_t)i;
     }
-    for (nc_block *block = table->first; block; block = block->next) {
+    for (nc_triplets *block = table->first; block; block = block->next) {
         block->row = row;
         block->column = column;
         row += block->count;

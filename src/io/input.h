@@ -3,7 +3,7 @@
 #define NC_IO_INPUT_H
 
 #include "base/parallel.h"
-#include "base/peers.h"
+#include "base/reduction.h"
 
 /* Also the longest line. The fuzzers shrink it, to reach its edges with short inputs. */
 #ifndef NC_WINDOW_BYTES
@@ -17,7 +17,7 @@ typedef struct nc_input {
     bool ended;                  /* nothing follows the window */
     int64_t line;                /* the number of the line at `at`, from 1 */
     const char *member;          /* this file's name in its archive; NULL if there is no archive */
-    nc_peers *peers;             /* the ranks that share the file; NULL for none */
+    nc_reducer *reducer;         /* over the processes that share the file; or NULL */
     int64_t size;                /* of a file that can be shared; else -1 */
 
     char *window, *spare;

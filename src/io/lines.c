@@ -12,7 +12,7 @@ enum { PIECES = 32, PIECE_BYTES = NC_WINDOW_BYTES / PIECES };
 typedef struct piece {
     const char *begin, *end;
     int64_t first_line, lines;
-    nc_block *block;
+    nc_triplets *block;
 } piece;
 
 typedef struct batch {

@@ -9,7 +9,7 @@ typedef struct nc_grammar {
     /* Append the values of the line at *cursor to the block. The cursor may be moved along the
      * line, as far as its newline, to save searching for that. Runs on any thread. */
     nestchol_status (*parse)(const void *context, const char **cursor, int64_t line,
-                             nc_block *block);
+                             nc_triplets *block);
     const void *context;
     int64_t per_line;    /* the most values on a line; each takes at least a byte */
     bool sparse;         /* the values come with their places */

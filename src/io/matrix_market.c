@@ -154,7 +154,7 @@ static inline nestchol_status read_index(const char **cursor, int64_t line, cons
 }
 
 static nestchol_status parse_entry(const void *context, const char **cursor, int64_t line,
-                                   nc_block *block)
+                                   nc_triplets *block)
 {
     const header *head = context;
     const int64_t k = block->count;

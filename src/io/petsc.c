@@ -91,7 +91,7 @@ static nestchol_status extend(nc_input *in, bytes *array, int64_t size, int64_t 
     return look_ahead(in);
 }
 
-/* Pass over what other ranks read. */
+/* Pass over the other parts. */
 static nestchol_status skip(nc_input *in, int64_t size, const char *what)
 {
     if (size == 0)
@@ -101,7 +101,7 @@ static nestchol_status skip(nc_input *in, int64_t size, const char *what)
     return nc_input_seek(in, nc_input_offset(in) + size, in->size);
 }
 
-/* This rank's part of an array whose items have `size` bytes, with `room` bytes for each. */
+/* This process's part of an array whose items have `size` bytes, with `room` bytes for each. */
 static nestchol_status read_part(nc_input *in, nc_part part, int size, int room, const char *what,
                                  bytes *array)
 {
@@ -144,7 +144,7 @@ static nestchol_status read_integers(stream *file, nc_part part, int64_t most, c
     return NESTCHOL_OK;
 }
 
-/* Every rank judges the same leading values, of the `size` bytes at `values`. */
+/* Every process judges the same leading values, of the `size` bytes at `values`. */
 static nestchol_status check_type(const stream *file, const char *values, int64_t size)
 {
     const int64_t words = NC_MIN(size, NC_WINDOW_BYTES) / 4;
@@ -163,16 +163,16 @@ static nestchol_status read_unsized_values(stream *file, int64_t count, bytes *a
     const int64_t start = nc_input_offset(in);
     for (int size = 4; size <= 16; size *= 2) {
         const char *what = size < 16 ? "values" : "values, or stray bytes follow them";
-        NC_TRY(in->peers ? skip(in, start + count * size - nc_input_offset(in), what)
-                         : extend(in, array, count * size, count * (size < 8 ? 8 : size), what));
+        NC_TRY(in->reducer ? skip(in, start + count * size - nc_input_offset(in), what)
+                           : extend(in, array, count * size, count * (size < 8 ? 8 : size), what));
         if (in->at == in->end || class_at(in, file->integer_bytes)) {
             file->value_bytes = size;
             file->unconfirmed = in->at == in->end;
             if (size == 16)
                 return NC_FAIL(NESTCHOL_BAD_INPUT, NC_COMPLEX_REFUSAL);
-            if (in->peers)
+            if (in->reducer)
                 NC_TRY(nc_input_seek(in, start, in->size));
-            return check_type(file, in->peers ? in->at : array->data, count * size);
+            return check_type(file, in->reducer ? in->at : array->data, count * size);
         }
     }
     return NC_FAIL(NESTCHOL_BAD_INPUT, "the values are in neither single nor double precision");
@@ -194,16 +194,16 @@ static nestchol_status read_values(stream *file, nc_part part, nc_table *table)
                            (long long)(part.before + k), value);
         memcpy(array.data + k * (int64_t)sizeof value, &value, sizeof value);
     }
-    nc_block *block = NC_NEW(file->in->arena, nc_block, 1);
+    nc_triplets *block = NC_NEW(file->in->arena, nc_triplets, 1);
     NC_CHECK(file->in->arena);
     *block =
-        (nc_block){.count = part.count, .position = part.before, .value = (double *)array.data};
+        (nc_triplets){.count = part.count, .position = part.before, .value = (double *)array.data};
     nc_table_append(table, block);
     return NESTCHOL_OK;
 }
 
 /* With a positive diagonal, and symmetric by a hash in which mirror images cancel. */
-static bool could_be_definite(const nc_block *block)
+static bool could_be_definite(const nc_triplets *block)
 {
     uint64_t skew = 0;
     for (int64_t p = 0; p < block->count; p++) {
@@ -220,8 +220,8 @@ static bool could_be_definite(const nc_block *block)
 
 /* Half of a Hermitian matrix's values fill the place of a real one's. Value 2 p + 1 is then the
  * imaginary part of entry p, and zero on the diagonal. The solver would refuse what this finds, so
- * ranks need not look. */
-static bool may_be_half_of_complex(const nc_block *block)
+ * readers of a part need not look. */
+static bool may_be_half_of_complex(const nc_triplets *block)
 {
     bool found = false;
     for (int64_t p = 0; 2 * p + 1 < block->count; p++) {
@@ -236,7 +236,7 @@ static bool may_be_half_of_complex(const nc_block *block)
 
 static nestchol_status read_sparse(stream *file, int64_t entries, nc_table *table)
 {
-    const nc_part rows = nc_part_of_rows(file->in->peers, table->rows);
+    const nc_part rows = nc_part_of_rows(file->in->reducer, table->rows);
     int32_t *length = NULL, *column = NULL;
     NC_TRY(read_integers(file, rows, INT32_MAX, "row lengths", &length));
     int64_t sum = 0;
@@ -256,14 +256,14 @@ static nestchol_status read_sparse(stream *file, int64_t entries, nc_table *tabl
     for (int32_t i = 0; i < rows.count; i++)
         for (int32_t k = 0; k < length[i]; k++)
             *row++ = (int32_t)rows.before + i;
-    if (file->unconfirmed && !file->in->peers && may_be_half_of_complex(table->last))
+    if (file->unconfirmed && !file->in->reducer && may_be_half_of_complex(table->last))
         return AMBIGUOUS("complex and cut short");
     return NESTCHOL_OK;
 }
 
 static nestchol_status read_dense(stream *file, nc_table *table)
 {
-    const nc_part rows = nc_part_of_rows(file->in->peers, table->rows);
+    const nc_part rows = nc_part_of_rows(file->in->reducer, table->rows);
     const int64_t width = table->columns;
     return read_values(file, (nc_part){rows.before * width, rows.count * width, rows.total * width},
                        table);
@@ -292,7 +292,7 @@ static nestchol_status read_vector(stream *file, nc_table *table)
                        (long long)table->columns + 1, (long long)head[1], (long long)table->rows);
     NC_TRY(nc_table_shape(table, head[1], table->columns + 1, false));
     table->layout = NC_BY_COLUMNS;
-    NC_TRY(read_values(file, nc_part_of_rows(file->in->peers, table->rows), table));
+    NC_TRY(read_values(file, nc_part_of_rows(file->in->reducer, table->rows), table));
     table->last->position += (table->columns - 1) * table->rows;
     return NESTCHOL_OK;
 }

@@ -1,9 +1,7 @@
-/* The public readers. */
 #include "io/read.h"
 
 #include <string.h>
 
-#include "api/workers.h"
 #include "io/numbering.h"
 
 /* It lives in its own `result` arena. */
@@ -20,13 +18,13 @@ typedef struct reading {
     owned_file owned;
 } reading;
 
-static nestchol_status read_and_assemble(const nc_parallel *parallel, void *context)
+static nestchol_status read_and_assemble(const nc_parallel *parallel, reading *job)
 {
-    reading *job = context;
     nc_input in;
     nc_contents contents = {0};
     nestchol_status status = nc_input_open(&in, job->path, parallel, &job->scratch);
-    in.peers = job->reader->peers && job->reader->peers->count > 1 ? job->reader->peers : NULL;
+    in.reducer =
+        job->reader->reducer && job->reader->reducer->parts > 1 ? job->reader->reducer : NULL;
     if (status == NESTCHOL_OK)
         status = nc_read_contents(&in, job->matrix_wanted, &contents);
     nc_input_close(&in);
@@ -43,7 +41,7 @@ static void free_arenas(owned_file owned)
     nc_arena_free(&owned.result);
 }
 
-nestchol_status nc_read_file(const nc_reader *reader, nestchol_solver *solver, const char *path,
+nestchol_status nc_read_file(const nc_reader *reader, const nc_parallel *parallel, const char *path,
                              bool matrix_wanted, nestchol_file **file)
 {
     if (file)
@@ -51,8 +49,7 @@ nestchol_status nc_read_file(const nc_reader *reader, nestchol_solver *solver, c
     if (!path || !file)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the argument %s is NULL", path ? "file" : "path");
     reading job = {reader, .path = path, .matrix_wanted = matrix_wanted};
-    const nestchol_status status =
-        nc_conclude(reader->peers, nc_with_workers(solver, read_and_assemble, &job));
+    const nestchol_status status = nc_conclude(reader->reducer, read_and_assemble(parallel, &job));
     nc_arena_free(&job.scratch);
     owned_file *owned = status == NESTCHOL_OK ? NC_NEW(&job.owned.result, owned_file, 1) : NULL;
     if (!owned) {
@@ -84,19 +81,7 @@ static nestchol_status assemble_whole(const nc_reader *self, const nc_assembly *
                                      : NESTCHOL_OK;
 }
 
-static const nc_reader whole = {.assemble = assemble_whole};
-
-nestchol_status nestchol_read_matrix(nestchol_solver *solver, const char *path,
-                                     nestchol_file **file)
-{
-    return nc_read_file(&whole, solver, path, true, file);
-}
-
-nestchol_status nestchol_read_vectors(nestchol_solver *solver, const char *path,
-                                      nestchol_file **file)
-{
-    return nc_read_file(&whole, solver, path, false, file);
-}
+const nc_reader nc_whole_file = {.assemble = assemble_whole};
 
 void nestchol_free_file(nestchol_file *file)
 {

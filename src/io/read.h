@@ -1,4 +1,4 @@
-/* The frame of the public readers, for one that makes other arrays of a file's entries. */
+/* Reading a file, from its path to the arrays that the caller gets. */
 #ifndef NC_IO_READ_H
 #define NC_IO_READ_H
 
@@ -6,14 +6,16 @@
 #include "io/contents.h"
 
 typedef struct nc_reader {
-    nc_peers *peers; /* with whom the file is shared; NULL for none */
+    nc_reducer *reducer; /* over the processes that share the file; or NULL */
     /* Set the file's matrix and vectors. */
     nestchol_status (*assemble)(const struct nc_reader *self, const nc_assembly *to,
                                 nc_contents *contents, nestchol_file *file);
 } nc_reader;
 
-/* Among peers it is collective. */
-nestchol_status nc_read_file(const nc_reader *reader, nestchol_solver *solver, const char *path,
+extern const nc_reader nc_whole_file;
+
+/* Collective, if the reader has a reducer. */
+nestchol_status nc_read_file(const nc_reader *reader, const nc_parallel *parallel, const char *path,
                              bool matrix_wanted, nestchol_file **file);
 
 #endif

@@ -17,12 +17,12 @@ nestchol_status nc_table_shape(nc_table *table, int64_t rows, int64_t columns, b
     return NESTCHOL_OK;
 }
 
-nc_block *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse)
+nc_triplets *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse)
 {
-    nc_block *block = NC_NEW(arena, nc_block, 1);
+    nc_triplets *block = NC_NEW(arena, nc_triplets, 1);
     if (!block)
         return NULL;
-    *block = (nc_block){.value = NC_NEW(arena, double, capacity)};
+    *block = (nc_triplets){.value = NC_NEW(arena, double, capacity)};
     if (sparse) {
         block->row = NC_NEW(arena, int32_t, capacity);
         block->column = NC_NEW(arena, int32_t, capacity);
@@ -30,7 +30,7 @@ nc_block *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse)
     return arena->failed ? NULL : block;
 }
 
-void nc_table_append(nc_table *table, nc_block *block)
+void nc_table_append(nc_table *table, nc_triplets *block)
 {
     *(table->last ? &table->last->next : &table->first) = block;
     table->last = block;
@@ -70,7 +70,7 @@ nestchol_status nc_table_place(nc_table *table, bool keep_zeros, nc_arena *arena
     if (table->layout == NC_SPARSE)
         return NESTCHOL_OK;
     place at = place_at(table, 0);
-    for (nc_block *block = table->first; block; block = block->next) {
+    for (nc_triplets *block = table->first; block; block = block->next) {
         block->row = NC_NEW(arena, int32_t, block->count);
         block->column = NC_NEW(arena, int32_t, block->count);
         NC_CHECK(arena);

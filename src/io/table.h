@@ -5,13 +5,13 @@
 
 #include "base/parallel.h"
 
-typedef struct nc_block {
-    struct nc_block *next;
+typedef struct nc_triplets {
+    struct nc_triplets *next;
     int64_t count;
     int64_t position;      /* of its first value in a dense table; 0 if it follows the last block */
     int32_t *row, *column; /* from 0; NULL until the values have places */
     double *value;
-} nc_block;
+} nc_triplets;
 
 /* An entry's mirror image is this multiple of it. */
 typedef enum nc_symmetry { NC_SKEW = -1, NC_GENERAL = 0, NC_SYMMETRIC = 1 } nc_symmetry;
@@ -27,7 +27,7 @@ typedef struct nc_table {
     int64_t rows, columns;
     nc_symmetry symmetry;
     nc_layout layout;
-    nc_block *first, *last;
+    nc_triplets *first, *last;
     int64_t count; /* of values, in all blocks */
 } nc_table;
 
@@ -35,9 +35,9 @@ typedef struct nc_table {
 nestchol_status nc_table_shape(nc_table *table, int64_t rows, int64_t columns, bool square);
 
 /* An empty block with room for `capacity` values, and for their places if `sparse`. */
-nc_block *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse);
+nc_triplets *nc_new_block(nc_arena *arena, int64_t capacity, bool sparse);
 
-void nc_table_append(nc_table *table, nc_block *block);
+void nc_table_append(nc_table *table, nc_triplets *block);
 
 /* Give each value of a dense table its place, and leave out the zeros unless `keep_zeros`.
  * A sparse table stays as it is. */

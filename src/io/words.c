@@ -1,6 +1,5 @@
 #include "io/words.h"
 
-#include <stdio.h>
 #include <string.h>
 
 bool nc_starts_with(const char *text, const char *prefix)
@@ -10,20 +9,6 @@ bool nc_starts_with(const char *text, const char *prefix)
         prefix++;
     }
     return !*prefix;
-}
-
-nc_quote nc_quote_text(const char *begin, const char *end)
-{
-    nc_quote quote = {""};
-    char *out = quote.text;
-    const char *const full = quote.text + sizeof quote.text - sizeof "\\xff...";
-    for (; begin < end && out < full; begin++) {
-        const unsigned char c = (unsigned char)*begin;
-        out += snprintf(out, sizeof "\\xff", c >= ' ' && c <= '~' ? "%c" : "\\x%02x", c);
-    }
-    if (begin < end)
-        memcpy(out, "...", sizeof "...");
-    return quote;
 }
 
 /* A second point, an apostrophe, or a no-break space in Latin-1 or UTF-8, and then a digit. */

@@ -6,6 +6,7 @@
 
 #include "io/input.h"
 #include "io/number.h"
+#include "io/quote.h"
 
 /* Refuse the file, naming the line. */
 #define NC_BAD_LINE(line, format, ...)                                                             \
@@ -49,13 +50,6 @@ static inline char nc_lower(char c)
 
 /* Whether the text starts with `prefix`, which is in lower case, in either case. */
 bool nc_starts_with(const char *text, const char *prefix);
-
-/* The start of a text, fit for a message: all but printable ASCII is escaped. */
-typedef struct nc_quote {
-    char text[64];
-} nc_quote;
-
-nc_quote nc_quote_text(const char *begin, const char *end);
 
 static inline nc_quote nc_quote_word(const char *word)
 {

@@ -1,24 +1,26 @@
 /* The ranks of one solver, and the collective steps of its analysis.
  *
- * Each function here that returns a status begins by agreeing on it, as base/peers.h asks. */
+ * Each function here that returns a status begins by agreeing on it, as base/reduction.h asks. */
 #ifndef NC_MPI_COMM_H
 #define NC_MPI_COMM_H
 
 #include <mpi.h>
 
 #include "base/arena.h"
-#include "base/peers.h"
+#include "runtime/distribution.h"
 
 typedef struct nc_comm {
-    nc_peers peers; /* first, so that its calls find the rest */
+    nc_reducer reducer; /* first, so that its calls find the rest */
     MPI_Comm communicator;
+    int rank, ranks;
+    nc_distribution distribution;
     int32_t separators; /* the unknowns of all separators between ranks */
     int32_t shared;     /* and of those above this rank */
     int32_t *slot;      /* where each of the latter stands among the former */
     int64_t bytes_sent;
 } nc_comm;
 
-/* Takes the communicator over. */
+/* Takes the communicator over. From then on `comm` must stay where it is. */
 void nc_comm_init(MPI_Comm communicator, nc_comm *comm);
 
 /* Agree on whether all allocations from `arena` have succeeded. */
@@ -26,7 +28,7 @@ static inline nestchol_status nc_comm_check(nc_comm *comm, const nc_arena *arena
 {
     const bool failed = arena->failed;
     const nestchol_status status =
-        nc_agree(&comm->peers, failed ? NESTCHOL_OUT_OF_MEMORY : NESTCHOL_OK);
+        nc_agree(&comm->reducer, failed ? NESTCHOL_OUT_OF_MEMORY : NESTCHOL_OK);
     return failed && status == NESTCHOL_OK ? NESTCHOL_OUT_OF_MEMORY : status;
 }
 

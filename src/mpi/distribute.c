@@ -46,14 +46,15 @@ static nestchol_status gather_separators(dealing *d)
 static nestchol_status climb(const dealing *d)
 {
     nc_comm *comm = d->comm;
-    nc_frame *frame = &comm->peers.frame;
+    nc_frame *frame = &comm->distribution.frame;
     const nc_tree *top = &d->partition->top;
     const int *rank = d->partition->rank;
     frame->links = NC_NEW(d->arena, nc_link, top->count);
+    comm->distribution.link_rank = NC_NEW(d->arena, int, top->count);
     comm->slot = NC_NEW(d->arena, int32_t, comm->separators);
     NC_CHECK(d->arena);
     int32_t leaf = 0;
-    while (leaf < top->count && rank[leaf] != comm->peers.rank)
+    while (leaf < top->count && rank[leaf] != comm->rank)
         leaf++;
     for (int32_t t = leaf < top->count ? top->node[leaf].parent : -1; t >= 0;
          t = top->node[t].parent) {
@@ -61,11 +62,12 @@ static nestchol_status climb(const dealing *d)
         for (int32_t s = 0; s < comm->separators; s++)
             if (d->shared[s].node == t)
                 comm->slot[comm->shared++] = s;
-        if (rank[t] == comm->peers.rank)
-            frame->links[frame->link_count++] =
-                (nc_link){rank[top->node[t].child[1]], .separator = comm->shared - before};
-        else if (frame->parent_rank < 0)
-            frame->parent_rank = rank[t];
+        if (rank[t] == comm->rank) {
+            comm->distribution.link_rank[frame->link_count] = rank[top->node[t].child[1]];
+            frame->links[frame->link_count++] = (nc_link){.separator = comm->shared - before};
+        } else if (comm->distribution.parent_rank < 0) {
+            comm->distribution.parent_rank = rank[t];
+        }
     }
     return NESTCHOL_OK;
 }
@@ -74,7 +76,7 @@ static nestchol_status climb(const dealing *d)
 static nestchol_status number_unknowns(dealing *d)
 {
     nc_comm *comm = d->comm;
-    nc_frame *frame = &comm->peers.frame;
+    nc_frame *frame = &comm->distribution.frame;
     nc_row_layout *layout = d->layout;
     nc_route *route = &layout->route;
     const int *rank = d->partition->rank;
@@ -141,9 +143,9 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
                                     int64_t *count)
 {
     nc_comm *comm = d->comm;
-    const int me = comm->peers.rank;
+    const int me = comm->rank;
     nc_route route;
-    nc_entry **next = NC_NEW(d->scratch, nc_entry *, comm->peers.count);
+    nc_entry **next = NC_NEW(d->scratch, nc_entry *, comm->ranks);
     NC_TRY(nc_route_create(comm, d->scratch, &route));
     address_entries(d, route.send_count, NULL);
     const int64_t staying = route.send_count[me];
@@ -154,7 +156,7 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
         NC_NEW(entry_arena, nc_entry, route.received + staying + comm->shared);
     NC_CHECK(entry_arena);
     NC_TRY(nc_comm_check(comm, d->scratch));
-    for (int r = 0; r < comm->peers.count; r++)
+    for (int r = 0; r < comm->ranks; r++)
         next[r] = r == me ? in + route.received : out + route.next[r];
     address_entries(d, route.send_count, next);
     nc_route_move(comm, &route, false, sizeof *out, out, in);
@@ -164,7 +166,7 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
             row = *nc_numbering_find(&d->numbers, in->row);
         *in = (nc_entry){row.number, nc_numbering_find(&d->numbers, in->column)->number, in->value};
     }
-    for (int32_t s = 0, i = comm->peers.frame.interior; s < comm->shared; s++, i++, ++*count)
+    for (int32_t s = 0, i = comm->distribution.frame.interior; s < comm->shared; s++, i++, ++*count)
         *in++ = (nc_entry){i, i, d->shared[comm->slot[s]].diagonal};
     return NESTCHOL_OK;
 }
@@ -173,7 +175,7 @@ static nestchol_status deal_entries(const dealing *d, nc_arena *entry_arena, nc_
 static nestchol_status trade_halos(const dealing *d, const nc_entry *entries, int64_t count)
 {
     nc_comm *comm = d->comm;
-    const nc_frame *frame = &comm->peers.frame;
+    const nc_frame *frame = &comm->distribution.frame;
     uint8_t *touched = NC_ZEROS(d->arena, uint8_t, comm->shared);
     for (int k = 0; k < frame->link_count; k++)
         frame->links[k].touched = NC_NEW(d->arena, uint8_t, comm->shared);
@@ -183,15 +185,16 @@ static nestchol_status trade_halos(const dealing *d, const nc_entry *entries, in
             touched[e->row - frame->interior] = 1;
     int32_t left = comm->shared;
     for (const nc_link *link = frame->links; link < frame->links + frame->link_count; link++) {
-        MPI_Recv(link->touched, left, MPI_UINT8_T, link->rank, 0, comm->communicator,
+        MPI_Recv(link->touched, left, MPI_UINT8_T,
+                 comm->distribution.link_rank[link - frame->links], 0, comm->communicator,
                  MPI_STATUS_IGNORE);
         for (int32_t s = 0; s < left; s++)
             touched[s] |= link->touched[s];
         touched += link->separator;
         left -= link->separator;
     }
-    if (frame->parent_rank >= 0)
-        MPI_Send(touched, left, MPI_UINT8_T, frame->parent_rank, 0, comm->communicator);
+    if (comm->distribution.parent_rank >= 0)
+        MPI_Send(touched, left, MPI_UINT8_T, comm->distribution.parent_rank, 0, comm->communicator);
     return NESTCHOL_OK;
 }
 
@@ -200,7 +203,8 @@ nestchol_status nc_distribute(nc_comm *comm, const nc_slab *slab, const nc_parti
                               nc_row_layout *layout, nc_entry **entries, int64_t *count)
 {
     dealing d = {comm, slab, partition, arena, scratch, .layout = layout};
-    comm->peers.frame = (nc_frame){.parent_rank = -1};
+    comm->distribution.frame = (nc_frame){0};
+    comm->distribution.parent_rank = -1;
     comm->shared = 0;
     *layout = (nc_row_layout){slab->first, .rows = slab->rows.n};
     NC_TRY(gather_separators(&d));

@@ -15,7 +15,7 @@ typedef struct nc_row_layout {
 } nc_row_layout;
 
 /* Collective. Set the frame in `comm` and the layout, both in `arena`, and give the entries of this
- * rank's matrix, as base/peers.h has it, in `entry_arena`. */
+ * rank's matrix, as tree/frame.h has it, in `entry_arena`. */
 nestchol_status nc_distribute(nc_comm *comm, const nc_slab *slab, const nc_partition *partition,
                               nc_arena *arena, nc_arena *entry_arena, nc_arena *scratch,
                               nc_row_layout *layout, nc_entry **entries, int64_t *count);

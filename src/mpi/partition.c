@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "sparse/import.h"
+#include "tree/build.h"
 #include "tree/cluster.h"
 
 #include "tree/scotch.h"
@@ -69,11 +70,11 @@ static nestchol_status grow_cells(nc_comm *comm, const nc_slab *slab, uint64_t s
                                   nc_arena *arena, int32_t *of, int32_t *count)
 {
     const int32_t rows = slab->rows.n,
-                  wanted = NC_MAX(LEAST_CLUSTERS, CLUSTERS_A_RANK * comm->peers.count);
+                  wanted = NC_MAX(LEAST_CLUSTERS, CLUSTERS_A_RANK * comm->ranks);
     growth g = {slab, of, NC_NEW(arena, int32_t, rows), .border = NC_NEW(arena, int32_t, rows)};
     double entries = (double)slab->rows.start[rows];
     NC_CHECK(arena);
-    NC_TRY(nc_reduce(&comm->peers, NC_SUM, &entries, 1));
+    NC_TRY(nc_reduce(&comm->reducer, NC_SUM, &entries, 1));
     const int32_t seeds =
         plant_seeds(&g, (double)wanted / slab->n, nc_hub_length(slab->n, (int64_t)entries), seed);
     int32_t through;
@@ -120,7 +121,7 @@ static nestchol_status cut_with_ptscotch(nc_comm *comm, const nc_slab *slab, nc_
     SCOTCH_stratInit(&strategy);
     SCOTCH_contextRandomClone(&context);
     SCOTCH_contextRandomSeed(&context, 1);
-    const int ranks = comm->peers.count;
+    const int ranks = comm->ranks;
     const bool failed =
         SCOTCH_contextThreadSpawn(&context, 1, NULL) ||
         SCOTCH_dgraphBuild(&source, 0, a.n, a.n, start, NULL, NULL, NULL, start[a.n], start[a.n],
@@ -132,7 +133,7 @@ static nestchol_status cut_with_ptscotch(nc_comm *comm, const nc_slab *slab, nc_
     SCOTCH_dgraphExit(&graph);
     SCOTCH_dgraphExit(&source);
     SCOTCH_contextExit(&context);
-    return nc_agree(&comm->peers,
+    return nc_agree(&comm->reducer,
                     failed ? NC_FAIL(NESTCHOL_RUNTIME_FAILED, "PT-SCOTCH failed") : NESTCHOL_OK);
 }
 
@@ -163,7 +164,7 @@ nestchol_status nc_partition_ranks(nc_comm *comm, const nc_parallel *parallel, c
                                    bool clustered, uint64_t seed, nc_arena *arena,
                                    nc_partition *partition)
 {
-    const int ranks = comm->peers.count;
+    const int ranks = comm->ranks;
     const int64_t columns = (int64_t)slab->rows.n + slab->ghosts;
     int32_t *of = NC_ZEROS(arena, int32_t, columns), count = 1;
     partition->owner = NC_NEW(arena, int32_t, columns);
@@ -190,7 +191,7 @@ nestchol_status nc_partition_ranks(nc_comm *comm, const nc_parallel *parallel, c
     for (int32_t t = 0, next = 0; t < top->count; t++)
         partition->rank[t] =
             nc_is_leaf(&top->node[t]) ? next++ : partition->rank[top->node[t].child[0]];
-    NC_TRY(nc_agree(&comm->peers, NESTCHOL_OK));
+    NC_TRY(nc_agree(&comm->reducer, NESTCHOL_OK));
     nc_fetch_ghosts(comm, slab, partition->owner);
     return NESTCHOL_OK;
 }

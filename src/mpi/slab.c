@@ -2,33 +2,42 @@
 
 #include "base/numbers.h"
 #include "mpi/numbering.h"
+#include "sparse/buckets.h"
 #include "sparse/import.h"
+
+typedef struct entry_list {
+    const nc_entry *entries;
+    int64_t count;
+    int32_t first; /* row */
+} entry_list;
+
+static nestchol_status list_entries(void *context, nc_range all, nc_arena *scratch,
+                                    nc_buckets buckets)
+{
+    (void)all;
+    (void)scratch;
+    const entry_list list = *(const entry_list *)context;
+    for (const nc_entry *e = list.entries; e < list.entries + list.count; e++)
+        nc_put_entry(buckets, e->row - list.first, e->column, e->value);
+    return NESTCHOL_OK;
+}
 
 nestchol_status nc_entries_to_rows(const nc_entry *entries, int64_t count, int32_t first, int32_t n,
                                    nc_arena *arena, nestchol_matrix *rows)
 {
-    int64_t *start = NC_ZEROS(arena, int64_t, (int64_t)n + 2);
-    int32_t *index = NC_NEW(arena, int32_t, count);
-    double *value = NC_NEW(arena, double, count);
+    const nc_entry_source source = {n, 1, list_entries, &(entry_list){entries, count, first}};
+    nc_raw_csr raw = {.start = NC_NEW(arena, int64_t, (int64_t)n + 1)};
     NC_CHECK(arena);
-    for (int64_t k = 0; k < count; k++)
-        start[entries[k].row - first + 2]++;
-    nc_accumulate(start + 1, n);
-    for (int64_t k = 0; k < count; k++) {
-        const int64_t p = start[entries[k].row - first + 1]++;
-        index[p] = entries[k].column;
-        value[p] = entries[k].value;
-    }
-    for (int32_t i = 0; i < n; i++) /* which spares the importer a copy */
-        NC_TRY(nc_sort_row(index + start[i], value + start[i], start[i + 1] - start[i], arena));
-    *rows = (nestchol_matrix){n, start, index, value, .offset_bits = 64};
+    NC_TRY(nc_bucket_entries(&nc_serial, &source, arena, &raw));
+    NC_TRY(nc_sort_rows(&nc_serial, n, &raw)); /* which spares the importer a copy */
+    *rows = (nestchol_matrix){n, raw.start, raw.index, raw.value, .offset_bits = 64};
     return NESTCHOL_OK;
 }
 
 static int holder_of(const nc_comm *comm, const nc_slab *slab, int32_t row)
 {
     int low = 0;
-    for (int span = comm->peers.count; span > 1; span -= span / 2)
+    for (int span = comm->ranks; span > 1; span -= span / 2)
         low += slab->bounds[low + span / 2] <= row ? span / 2 : 0;
     return low;
 }
@@ -37,7 +46,7 @@ static nestchol_status find_bounds(nc_comm *comm, int64_t rows, nc_arena *arena,
 {
     void *gathered;
     int64_t ranks, n = 0;
-    slab->bounds = NC_NEW(arena, int32_t, comm->peers.count + 1);
+    slab->bounds = NC_NEW(arena, int32_t, comm->ranks + 1);
     NC_TRY(nc_gather_all(comm, &rows, 1, sizeof rows, arena, &gathered, &ranks));
     for (int r = 0; r < ranks; r++) {
         slab->bounds[r] = (int32_t)n;
@@ -47,7 +56,7 @@ static nestchol_status find_bounds(nc_comm *comm, int64_t rows, nc_arena *arena,
                            NC_MOST_UNKNOWNS);
     }
     slab->n = slab->bounds[ranks] = (int32_t)n;
-    slab->first = slab->bounds[comm->peers.rank];
+    slab->first = slab->bounds[comm->rank];
     return NESTCHOL_OK;
 }
 
@@ -90,7 +99,7 @@ static nestchol_status even_pattern(nc_comm *comm, const nc_parallel *parallel, 
             sums[LOWER] += j < i;
             sums[UPPER] += j > i;
         }
-    NC_TRY(nc_agree(&comm->peers, NESTCHOL_OK));
+    NC_TRY(nc_agree(&comm->reducer, NESTCHOL_OK));
     MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_UINT64_T, MPI_SUM, comm->communicator);
     if (sums[TRIANGLES])
         NC_TRY(nc_check_triangle(sums[LOWER], sums[UPPER]));

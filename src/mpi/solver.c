@@ -1,10 +1,12 @@
 /* The calls of nestchol_mpi.h. Each moves the caller's rows to the tree's ranks, and hands over to
- * the one-process solver, which knows of the other ranks as its peers. */
+ * the one-process solver, which holds this rank's part of the matrix. */
 #include "nestchol_mpi.h"
 
 #include <math.h>
 #include <sys/resource.h>
 
+#include "api/call.h"
+#include "api/part.h"
 #include "api/report.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -12,10 +14,10 @@
 #include "mpi/cores.h"
 #include "mpi/distribute.h"
 #include "runtime/transport_mpi.h"
-#include "sparse/model.h"
+#include "sparse/fields.h"
 
 struct nestchol_mpi {
-    nc_arena home, layout_arena;
+    nc_arena own_arena, layout_arena;
     nc_comm comm;
     nestchol_solver *solver;
     nc_row_layout layout;
@@ -46,25 +48,29 @@ nestchol_status nestchol_mpi_create(MPI_Comm communicator, nestchol_mpi **mpi)
     MPI_Comm_test_inter(communicator, &two_groups);
     if (two_groups)
         return NC_FAIL(NESTCHOL_BAD_INPUT, "a solver cannot run on an intercommunicator");
-    nestchol_mpi made = {.before = nc_transport_traffic()};
     MPI_Comm own;
     MPI_Comm_dup(communicator, &own);
-    nc_comm_init(own, &made.comm);
-    nestchol_mpi *place = NC_NEW(&made.home, nestchol_mpi, 1);
+    nc_comm early;
+    nc_comm_init(own, &early);
+    nc_arena own_arena = {0};
+    nestchol_solver *solver = NULL;
+    nestchol_mpi *made = NC_NEW(&own_arena, nestchol_mpi, 1);
     const nestchol_status status =
-        nc_agree(&made.comm.peers,
-                 made.home.failed ? NESTCHOL_OUT_OF_MEMORY : nestchol_create(&made.solver));
-    if (status != NESTCHOL_OK || !made.solver) {
-        nestchol_destroy(made.solver);
-        nc_arena_free(&made.home);
+        nc_agree(&early.reducer, made ? nestchol_create(&solver) : NESTCHOL_OUT_OF_MEMORY);
+    if (status != NESTCHOL_OK || !made) {
+        nestchol_destroy(solver);
+        nc_arena_free(&own_arena);
         MPI_Comm_free(&own);
         return status;
     }
-    nc_claim_cores(own, &made.cores);
-    made.layout_arena.ledger = &made.solver->ledger;
-    made.solver->forest.peers = &place->comm.peers;
-    *place = made;
-    *mpi = place;
+    *made = (nestchol_mpi){own_arena,
+                           {.ledger = nc_ledger_of(solver)},
+                           .solver = solver,
+                           .before = nc_transport_traffic()};
+    nc_comm_init(own, &made->comm);
+    nc_claim_cores(own, &made->cores);
+    nc_distribute_solver(solver, &made->comm.distribution);
+    *mpi = made;
     return NESTCHOL_OK;
 }
 
@@ -72,14 +78,14 @@ void nestchol_mpi_destroy(nestchol_mpi *mpi)
 {
     if (!mpi)
         return;
-    nc_forest_clear(&mpi->solver->forest);
-    nc_transport_close(mpi->solver->forest.transport);
+    nc_forget_matrix(mpi->solver);
+    nc_transport_close(mpi->comm.distribution.transport);
     nc_arena_free(&mpi->layout_arena);
     nestchol_destroy(mpi->solver);
     nc_return_cores(&mpi->cores);
     MPI_Comm_free(&mpi->comm.communicator);
-    nc_arena home = mpi->home;
-    nc_arena_free(&home);
+    nc_arena own_arena = mpi->own_arena;
+    nc_arena_free(&own_arena);
 }
 
 nestchol_solver *nestchol_mpi_solver(nestchol_mpi *mpi)
@@ -87,33 +93,11 @@ nestchol_solver *nestchol_mpi_solver(nestchol_mpi *mpi)
     return mpi ? mpi->solver : NULL;
 }
 
-/* Ranks whose options differ would plan differently, and then wait for each other for ever. */
-static nestchol_status check_options(nestchol_mpi *mpi)
-{
-    const nestchol_solver *solver = mpi->solver;
-    if (solver->partition.data || solver->near_null_space.data)
-        return NC_FAIL(NESTCHOL_BAD_INPUT,
-                       "a partition or a near null space is for one process only");
-    double bounds[NC_OPTION_COUNT][2];
-    for (int k = 0; k < NC_OPTION_COUNT; k++) {
-        const bool local =
-            k == NC_OPTION_WORKERS || k == NC_OPTION_MEMORY_LIMIT || k == NC_OPTION_RECORD;
-        bounds[k][0] = local ? 0 : nc_option_or(&solver->options, (nc_option)k, -1);
-        bounds[k][1] = -bounds[k][0];
-    }
-    NC_TRY(nc_reduce(&mpi->comm.peers, NC_MOST, *bounds, 2 * NC_OPTION_COUNT));
-    for (int k = 0; k < NC_OPTION_COUNT; k++)
-        if (bounds[k][0] != -bounds[k][1])
-            return NC_FAIL(NESTCHOL_BAD_INPUT, "the option %s differs between the ranks",
-                           nestchol_option_at(k)->name);
-    return NESTCHOL_OK;
-}
-
 static nestchol_status find_block_size(nestchol_mpi *mpi, const nc_slab *slab, int *block_size)
 {
     double run = slab->rows.n > 0 ? nc_usual_run(&slab->rows) : 1;
-    NC_TRY(nc_reduce(&mpi->comm.peers, NC_MOST, &run, 1));
-    *block_size = (int)nc_option_or(&mpi->solver->options, NC_OPTION_BLOCK_SIZE,
+    NC_TRY(nc_reduce(&mpi->comm.reducer, NC_MOST, &run, 1));
+    *block_size = (int)nc_option_or(nc_options_of(mpi->solver), NC_OPTION_BLOCK_SIZE,
                                     slab->n % (int)run == 0 ? run : 1);
     return NESTCHOL_OK;
 }
@@ -121,92 +105,85 @@ static nestchol_status find_block_size(nestchol_mpi *mpi, const nc_slab *slab, i
 /* Each arena is freed as soon as the next stage has what it needs, which keeps the peak low. */
 enum { SLAB, ENTRIES, MATRIX, STAGES };
 
-static nestchol_status analyse(nestchol_mpi *mpi, const nestchol_matrix *rows, nc_arena *arenas)
+/* The caller's rows, as the source of this rank's part. */
+typedef struct rows_source {
+    nc_part_source source; /* first, so that its steps find the rest */
+    nestchol_mpi *mpi;
+    const nestchol_matrix *rows;
+    nc_arena arenas[STAGES];
+} rows_source;
+
+static nestchol_status fetch_part(nc_part_source *source, const nc_parallel *parallel,
+                                  nestchol_matrix *part, int *block_size)
 {
-    nestchol_solver *solver = mpi->solver;
+    rows_source *self = (rows_source *)source;
+    nestchol_mpi *mpi = self->mpi;
     nc_comm *comm = &mpi->comm;
-    const nc_parallel *parallel = nc_team_parallel(solver->team);
+    nc_arena *arenas = self->arenas;
+    const nestchol_matrix *rows = self->rows;
+    const nc_options *options = nc_options_of(mpi->solver);
     const bool clustered =
-        nc_option_or(&solver->options, NC_OPTION_DISSECTION, NC_CLUSTERED) == NC_CLUSTERED;
-    const uint64_t seed = (uint64_t)nc_option_or(&solver->options, NC_OPTION_SEED, 0);
+        nc_option_or(options, NC_OPTION_DISSECTION, NC_CLUSTERED) == NC_CLUSTERED;
+    const uint64_t seed = (uint64_t)nc_option_or(options, NC_OPTION_SEED, 0);
     nc_slab slab;
     nc_partition partition;
     nc_entry *entries;
     int64_t count;
-    int block_size;
-    NC_TRY(check_options(mpi));
     NC_TRY(nc_take_slab(comm, parallel, rows, &arenas[SLAB], &slab));
-    NC_TRY(find_block_size(mpi, &slab, &block_size));
+    NC_TRY(find_block_size(mpi, &slab, block_size));
     NC_TRY(nc_partition_ranks(comm, parallel, &slab, clustered, seed, &arenas[SLAB], &partition));
     NC_TRY(nc_distribute(comm, &slab, &partition, &mpi->layout_arena, &arenas[ENTRIES],
                          &arenas[SLAB], &mpi->layout, &entries, &count));
-    comm->peers.frame.base = rows->base;
+    comm->distribution.frame.base = rows->base;
     nc_arena_free(&arenas[SLAB]);
-    nestchol_matrix mine;
-    NC_TRY(nc_entries_to_rows(entries, count, 0, mpi->layout.unknowns, &arenas[MATRIX], &mine));
+    NC_TRY(nc_entries_to_rows(entries, count, 0, mpi->layout.unknowns, &arenas[MATRIX], part));
     nc_arena_free(&arenas[ENTRIES]);
-    return nc_analyse(solver, &mine, block_size);
+    return NESTCHOL_OK;
 }
 
 /* Begin each call that may send. There is no transport before the first analysis. */
 static nestchol_status select_transport(nestchol_mpi *mpi)
 {
-    nc_transport *transport = mpi->solver->forest.transport;
+    nc_transport *transport = mpi->comm.distribution.transport;
     return transport ? nc_transport_select(transport) : NESTCHOL_OK;
 }
 
-/* On all ranks or on none. */
-static nestchol_status open_transport(nestchol_mpi *mpi)
+/* Start StarPU-MPI, if this is the first analysis: on all ranks or on none. */
+static nestchol_status open_transport(nc_part_source *source)
 {
+    nestchol_mpi *mpi = ((rows_source *)source)->mpi;
+    if (mpi->comm.distribution.transport)
+        return nc_agree(&mpi->comm.reducer, select_transport(mpi));
     nc_transport *opened = NULL;
     nestchol_status status = nc_transport_open(mpi->comm.communicator, &opened);
-    status = nc_agree(&mpi->comm.peers, status ? status : nc_transport_select(opened));
+    status = nc_agree(&mpi->comm.reducer, status ? status : nc_transport_select(opened));
     if (status == NESTCHOL_OK)
-        mpi->solver->forest.transport = opened;
+        mpi->comm.distribution.transport = opened;
     else
         nc_transport_close(opened);
     return status;
-}
-
-/* Start StarPU and then StarPU-MPI, if this is the first call. */
-static nestchol_status begin_analysis(nestchol_mpi *mpi)
-{
-    nestchol_solver *solver = mpi->solver;
-    const nestchol_status begun = nc_begin_call(solver, NC_READING);
-    nestchol_status status = nc_agree(&mpi->comm.peers, begun);
-    const double start = nc_seconds();
-    if (status == NESTCHOL_OK && !solver->forest.transport)
-        status = open_transport(mpi);
-    solver->report.startup_seconds += nc_seconds() - start;
-    if (status == NESTCHOL_OK)
-        nc_team_enter(solver->team, NC_ANALYSING);
-    else if (begun == NESTCHOL_OK)
-        nc_team_end(solver->team);
-    return nc_note(solver, status);
 }
 
 nestchol_status nestchol_mpi_analyse(nestchol_mpi *mpi, const nestchol_matrix *rows)
 {
     nestchol_solver *solver = nestchol_mpi_solver(mpi);
     NC_TRY(nc_check_solver(solver));
+    rows_source from = {{open_transport, fetch_part}, mpi, .rows = rows};
+    for (int k = 0; k < STAGES; k++)
+        from.arenas[k].ledger = nc_ledger_of(solver);
     nc_arena_free(&mpi->layout_arena);
-    nc_forget_matrix(solver);
-    solver->room = nc_memory_share("", mpi->cores.neighbours);
-    NC_TRY(begin_analysis(mpi));
-    nc_arena arenas[STAGES];
+    const nestchol_status status =
+        nc_analyse_part(solver, nc_memory_share("", mpi->cores.neighbours), &from.source);
     for (int k = 0; k < STAGES; k++)
-        arenas[k] = (nc_arena){.ledger = &solver->ledger};
-    const nestchol_status status = analyse(mpi, rows, arenas);
-    for (int k = 0; k < STAGES; k++)
-        nc_arena_free(&arenas[k]);
-    return nc_end_call(solver, status);
+        nc_arena_free(&from.arenas[k]);
+    return status;
 }
 
 nestchol_status nestchol_mpi_factor(nestchol_mpi *mpi)
 {
     nestchol_solver *solver = nestchol_mpi_solver(mpi);
     NC_TRY(nc_check_solver(solver));
-    const nestchol_status status = nc_agree(&mpi->comm.peers, select_transport(mpi));
+    const nestchol_status status = nc_agree(&mpi->comm.reducer, select_transport(mpi));
     return status ? nc_note(solver, status) : nestchol_factor(solver);
 }
 
@@ -237,12 +214,12 @@ static nestchol_status bring_in(nestchol_mpi *mpi, nc_arena *arena, vectors *v)
     nc_comm *comm = &mpi->comm;
     const nc_row_layout *layout = &mpi->layout;
     NC_TRY(select_transport(mpi));
-    NC_TRY(check_options(mpi));
+    NC_TRY(nc_check_shared_settings(mpi->solver));
     NC_TRY(nc_check_vectors(mpi->solver, v->tol, v->count, layout->rows, v->b, v->x));
     NC_TRY(check_finite(layout, v->count, v->b, "right-hand side"));
     NC_TRY(check_finite(layout, v->count, v->guess, "initial guess"));
     double most[] = {(double)v->count, -(double)v->count, v->tol, -v->tol, v->guess != NULL};
-    NC_TRY(nc_reduce(&comm->peers, NC_MOST, most, 5));
+    NC_TRY(nc_reduce(&comm->reducer, NC_MOST, most, 5));
     if (most[0] != -most[1] || most[2] != -most[3])
         return NC_FAIL(NESTCHOL_BAD_INPUT, "the count or the tolerance differs between the ranks");
     v->guessed = most[4] != 0;
@@ -256,7 +233,7 @@ static nestchol_status bring_in(nestchol_mpi *mpi, nc_arena *arena, vectors *v)
         if (!v->guessed)
             continue;
         nc_vector_in(comm, layout, v->guess ? v->guess + k * layout->rows : NULL, x);
-        NC_TRY(comm->peers.share(&comm->peers, x + comm->peers.frame.interior, 1));
+        NC_TRY(nc_sum_shared(&comm->reducer, x + comm->distribution.frame.interior, 1));
     }
     return NESTCHOL_OK;
 }
@@ -267,23 +244,23 @@ static nestchol_status solve_or_apply(nestchol_mpi *mpi, vectors v, bool solve)
     NC_TRY(nc_check_solver(solver));
     const double start = nc_seconds();
     const nc_traffic before = nc_transport_traffic();
-    nc_arena arena = {.ledger = &solver->ledger};
-    mpi->comm.peers.settled = false;
-    nestchol_status status = nc_conclude(&mpi->comm.peers, bring_in(mpi, &arena, &v));
+    nc_arena arena = {.ledger = nc_ledger_of(solver)};
+    mpi->comm.reducer.settled = false;
+    nestchol_status status = nc_conclude(&mpi->comm.reducer, bring_in(mpi, &arena, &v));
     if (status == NESTCHOL_OK) {
         status = solve ? nestchol_solve(solver, v.count, v.local_b, v.guessed ? v.local_x : NULL,
                                         v.tol, v.local_x)
                        : nestchol_apply(solver, v.count, v.local_b, v.local_x);
         const nc_row_layout *layout = &mpi->layout;
-        for (int64_t k = 0; k < v.count && status <= NESTCHOL_CANCELLED && solver->report.n > 0;
-             k++)
+        for (int64_t k = 0;
+             k < v.count && status <= NESTCHOL_CANCELLED && nestchol_get_report(solver)->n > 0; k++)
             nc_vector_out(&mpi->comm, layout, v.local_x + k * layout->unknowns,
                           layout->rows ? v.x + k * layout->rows : NULL);
     }
     nc_arena_free(&arena);
     const nc_traffic after = nc_transport_traffic();
     mpi->last_solve = (nc_traffic){after.messages - before.messages, after.bytes - before.bytes};
-    solver->report.solve_seconds = nc_seconds() - start;
+    nc_report_solve_seconds(solver, nc_seconds() - start);
     return nc_note(solver, status);
 }
 
@@ -305,9 +282,9 @@ static void take_figures(const nestchol_mpi *mpi, json_int_t figures[FIGURES])
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     figures[UNKNOWNS] = mpi->layout.route.received;
-    figures[WORKERS] = mpi->solver->report.workers;
+    figures[WORKERS] = nestchol_get_report(mpi->solver)->workers;
     figures[PROCESSOR] = nc_first_processor(&mpi->cores.own);
-    figures[PEAK] = mpi->solver->ledger.peak;
+    figures[PEAK] = nc_ledger_of(mpi->solver)->peak;
     figures[RESIDENT] = 1024 * (json_int_t)usage.ru_maxrss;
     figures[SENT] = mpi->comm.bytes_sent + nc_transport_traffic().bytes - mpi->before.bytes;
     figures[MESSAGES] = mpi->last_solve.messages;
@@ -344,8 +321,8 @@ nestchol_status nestchol_mpi_report_json(nestchol_mpi *mpi, int detailed, const 
 {
     NC_TRY(nc_check_solver(nestchol_mpi_solver(mpi)));
     nc_arena arena = {0};
-    mpi->comm.peers.settled = false;
+    mpi->comm.reducer.settled = false;
     const nestchol_status status = report(mpi, detailed, &arena, json);
     nc_arena_free(&arena);
-    return nc_conclude(&mpi->comm.peers, status);
+    return nc_conclude(&mpi->comm.reducer, status);
 }

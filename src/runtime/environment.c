@@ -10,7 +10,10 @@
 
 static const char *const COUNTS[] = {"STARPU_BUS_CALIBRATE",
                                      "STARPU_CALIBRATE",
+                                     "STARPU_DISK_SWAP_SIZE",
                                      "STARPU_FXT_TRACE",
+                                     "STARPU_LIMIT_CPU_MEM",
+                                     "STARPU_LIMIT_CPU_NUMA_MEM",
                                      "STARPU_LIMIT_MAX_SUBMITTED_TASKS",
                                      "STARPU_LIMIT_MIN_SUBMITTED_TASKS",
                                      "STARPU_MAX_PRIO",
@@ -22,6 +25,7 @@ static const char *const COUNTS[] = {"STARPU_BUS_CALIBRATE",
                                      "STARPU_PROFILING",
                                      "STARPU_RESERVE_NCPU",
                                      "STARPU_SILENT",
+                                     "STARPU_USE_NUMA",
                                      "STARPU_WORKERS_GETBIND",
                                      "STARPU_WORKERS_NOBIND",
                                      NULL};
@@ -123,8 +127,9 @@ nestchol_status nc_read_environment(nc_worker_settings *settings)
         const char *text = nc_getenv(*name);
         if (text && (text[digits_in(text)] || strlen(text) > MOST_DIGITS))
             return NC_FAIL(NESTCHOL_BAD_INPUT,
-                           "%s is \"%.40s\", but StarPU takes only whole numbers from 0 up", *name,
-                           text);
+                           "%s is \"%.40s\", but StarPU takes only whole numbers from 0 up, of at "
+                           "most nine digits",
+                           *name, text);
     }
     const int ncpu = nc_number_from("STARPU_NCPU", nc_number_from("STARPU_NCPUS", -1));
     if (ncpu == 0 && settings->workers == 0)
@@ -155,7 +160,7 @@ static bool is_lent(const char *entry)
 /* Each setting takes two entries of the list, which share their text. */
 static void lend(const nc_setting *setting, int64_t *length)
 {
-    if (*length / 2 == MOST_SETTINGS)
+    if (*length / 2 == MOST_SETTINGS || !*setting->value)
         return;
     char *text = loan.text[*length / 2];
     snprintf(text, SETTING_BYTES, "%s%s=%s", MARK, setting->name, setting->value);

@@ -18,7 +18,7 @@ nestchol_status nc_check_list(const char *name, int end, int most);
 /* The value of a variable that passed nc_read_environment, or `otherwise` if it is not set. */
 int nc_number_from(const char *name, int otherwise);
 
-/* A variable for which starpu_conf has no member. */
+/* A variable for which starpu_conf has no member. With an empty value it is left as it is. */
 typedef struct nc_setting {
     const char *name, *value;
 } nc_setting;

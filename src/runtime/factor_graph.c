@@ -1,119 +1,103 @@
-/* The factorization's task graph. StarPU orders the tasks by their handles, and places them. */
+#include "runtime/factor_graph.h"
+
 #include <math.h>
 
-#include "base/numbers.h"
-#include "runtime/private.h"
+#include "base/blas.h"
+#include "policy/costs.h"
+#include "runtime/executor_private.h"
+#include "runtime/ranks.h"
 
 /* A task is as urgent as the path from it to the root is long, in a few classes. Within a class
  * the leaves go in the tree's order, and inner nodes that have plenty of others beside them go
  * first of all: so siblings end together, and their Schur complements are freed while still warm.
  */
-static void set_urgencies(const nc_factoring *job, int workers, nc_site *site)
+static void set_urgencies(const nc_tree_data *data, const nc_rule *rule, int workers)
 {
     enum { CLASSES = 4 };
     double longest = 1;
-    for (int32_t t = job->tree->count - 1; t >= 0; t--) {
-        site[t].placement = (nc_placement){t, NC_ANY_WORKER, .leaf = !site[t].child[0]};
-        site[t].placement.urgency = nc_factor_cost(job, &site[t]) +
-                                    (site[t].parent ? site[t].parent->placement.urgency : 0);
-        longest = fmax(longest, site[t].placement.urgency);
+    for (int32_t t = data->tree.count - 1; t >= 0; t--) {
+        nc_node_data *node = &data->nodes->node[t];
+        const double above = node->parent ? node->parent->placement.urgency : 0;
+        const double path = nc_node_cost(rule, node->facts, !node->child[0]) + above;
+        node->placement = (nc_placement){t, NC_ANY_WORKER, path, .leaf = !node->child[0]};
+        longest = fmax(longest, path);
     }
-    for (int32_t t = 0; t < job->tree->count; t++) {
-        const bool low = site[t].child[0] && ldexp(1, job->tree->node[t].depth) >= 2 * workers;
-        site[t].placement.urgency =
-            low ? 1 : ceil(CLASSES * site[t].placement.urgency / longest) / (CLASSES + 1);
+    for (int32_t t = 0; t < data->tree.count; t++) {
+        nc_placement *placement = &data->nodes->node[t].placement;
+        const bool low = !placement->leaf && ldexp(1, data->tree.node[t].depth) >= 2 * workers;
+        placement->urgency = low ? 1 : ceil(CLASSES * placement->urgency / longest) / (CLASSES + 1);
     }
 }
 
-static nestchol_status plan_front(const nc_queue *queue, const nc_summand *summand,
-                                  const nc_factoring *job, nc_arena *arena, nc_dense_front *front)
+static void begin_node(const nc_rule *rule, nc_node_data *node)
 {
-    const int32_t pivot_strips = nc_strip_count(summand->own);
-    const int32_t count = pivot_strips + nc_strip_count(summand->halo);
-    front->strips = NC_NEW(arena, nc_strip, count);
-    front->handles = NC_NEW(arena, nc_handle, count);
-    front->uses = NC_NEW(arena, nc_use, count + 8);
-    NC_CHECK(arena);
-    front->job = job;
-    front->pivot_strips = pivot_strips;
-    front->count = count;
-    for (int32_t k = 0; k < count; k++)
-        nc_register(queue, &front->strips[k], sizeof(nc_strip), &front->handles[k]);
-    return NESTCHOL_OK;
+    node->facts->factor = (nc_factor_facts){0};
+    node->shape = nc_shape_of(rule, node->facts, !node->child[0]);
+    node->strips.count = node->shape.strips;
+    node->schur.count = node->shape.schur_blocks;
 }
 
-/* A right-looking Cholesky factorization by strips. */
-static void submit_front(nc_queue *queue, const nc_site *site, const nc_dense_front *front)
+static void discard(nc_queue *queue, nc_data_list blocks)
 {
-    nc_submit_open_front(queue, site, front);
-    for (int32_t j = 0; j < front->count; j++)
-        nc_submit_assemble_strip(queue, site, &front->handles[j]);
-    for (int32_t k = 0; k < front->pivot_strips; k++) {
-        nc_submit_factor_strip(queue, site, &front->handles[k]);
-        for (int32_t j = k + 1; j < front->count; j++)
-            nc_submit_update_strip(queue, site, &front->handles[k], &front->handles[j]);
-    }
-    nc_submit_close_front(queue, site, front);
+    for (int k = 0; k < blocks.count; k++)
+        nc_submit_discard(queue, &blocks.data[k]);
 }
 
-static void submit_node(nc_queue *queue, nc_forest *forest, const nc_factoring *job,
-                        const nc_site *site, const nc_dense_front *front)
+static void submit_assembly(nc_queue *queue, const nc_tree_data *data, const nc_recipe *recipe,
+                            nc_node_data *node)
 {
-    if (job->recipe.rule == NC_DIAGONAL) {
-        nc_submit_factor(queue, job, site);
-        return;
-    }
-    if (forest->tree.node[site->placement.node].link)
-        return;
-    if (site->child[1])
-        nc_receive_at(queue, forest, site->child[1], NC_SCHUR);
-    if (site->child[0] && job->recipe.rule == NC_EXACT) {
-        submit_front(queue, site, front);
-    } else {
-        if (site->child[0])
-            nc_submit_assemble(queue, job, site);
-        nc_submit_factor(queue, job, site);
-    }
-    nc_send_from(queue, forest, site, NC_SCHUR);
+    const nc_data_list left = node->child[0]->schur, right = node->child[1]->schur;
+    nc_receive_over(queue, data, node->child[1], right,
+                    left.count > 0 ? &left.data[left.count - 1] : NULL);
+    if (node->shape.sparse_front)
+        nc_submit_assemble(queue, recipe, node);
+    else
+        for (int j = 0; j < node->strips.count + node->schur.count; j++)
+            nc_submit_assemble_strip(queue, recipe, node, j);
+    discard(queue, left);
+    discard(queue, right);
 }
 
-static nestchol_status run_graph(nc_queue *queue, nc_forest *forest, const nc_factoring *job,
-                                 nc_arena *arena, nc_dense_front *fronts)
+/* A right-looking Cholesky factorization. */
+static void submit_strips(nc_queue *queue, nc_node_data *node)
 {
-    for (int32_t t = 0; job->recipe.rule == NC_EXACT && t < forest->tree.count; t++)
-        if (!nc_is_leaf(&forest->tree.node[t]))
-            NC_TRY(plan_front(queue, &forest->summands[t], job, arena, &fronts[t]));
-    nc_empty_ports(forest->sites);
-    NC_TRY(nc_agree(forest->peers, NESTCHOL_OK));
-    for (int32_t k = 0; k < forest->tree.count; k++) {
-        const int32_t t = forest->sites->order[k];
-        submit_node(queue, forest, job, &forest->sites->site[t], &fronts[t]);
+    for (int k = 0; k < node->strips.count; k++) {
+        nc_submit_factor_strip(queue, node, k);
+        for (int j = k + 1; j < node->strips.count + node->schur.count; j++)
+            nc_submit_update_strip(queue, node, k, j);
     }
-    const nestchol_status status = nc_wait(queue);
-    nc_empty_ports(forest->sites);
-    return status;
 }
 
-static double sweep_cost(const nc_forest *forest, int32_t t)
+static nestchol_status run_graph(nc_queue *queue, nc_tree_data *data, const nc_recipe *recipe)
 {
-    const nc_summand *summand = &forest->summands[t];
-    return (double)nc_factor_entries(&forest->factors[t]) + 0.5 * (double)summand->matrix.entries +
-           6.0 * summand->own;
+    NC_TRY(nc_count_remote_blocks(data));
+    for (int32_t k = 0; k < data->tree.count; k++) {
+        nc_node_data *node = data->nodes->order[k];
+        if (node->remote)
+            continue;
+        if (node->shape.sparse_front || node->shape.dense_front)
+            submit_assembly(queue, data, recipe, node);
+        nc_submit_factor(queue, recipe, data->tree.node[node->placement.node].path, node);
+        submit_strips(queue, node);
+        nc_send_over(queue, data, node, node->schur);
+    }
+    return nc_wait(queue);
 }
 
 /* A worker that was held up factors fewer leaves, and would then wait in every iteration. So a leaf
  * moves to the idlest worker where its own has well over a leaf more to do. */
-static void even_out_leaves(const nc_forest *forest, int workers)
+static void even_out_leaves(const nc_tree_data *data, int workers)
 {
-    const int32_t leaves = nc_leaf_count(&forest->tree), *order = forest->sites->order;
+    nc_node_data *const *leaf = data->nodes->order;
+    const int32_t leaves = nc_leaf_count(&data->tree);
     double load[NC_MOST_WORKERS] = {0};
     for (int32_t k = 0; k < leaves; k++)
-        load[forest->factors[order[k]].worker] += sweep_cost(forest, order[k]);
+        load[leaf[k]->facts->worker] += nc_node_iteration_cost(leaf[k]->facts);
     for (int32_t k = leaves - 1; k >= 0; k--) {
-        int32_t *owner = &forest->factors[order[k]].worker, idlest = 0;
+        int *owner = &leaf[k]->facts->worker, idlest = 0;
         for (int w = 1; w < workers; w++)
             idlest = load[w] < load[idlest] ? w : idlest;
-        const double cost = sweep_cost(forest, order[k]);
+        const double cost = nc_node_iteration_cost(leaf[k]->facts);
         if (load[*owner] - load[idlest] > 1.25 * cost) {
             load[*owner] -= cost;
             load[idlest] += cost;
@@ -122,42 +106,36 @@ static void even_out_leaves(const nc_forest *forest, int workers)
     }
 }
 
-static void empty_block(nc_block *block)
+/* A node belongs to the worker that factored it. Many have a hand in a front of strips, which so
+ * goes to the owner of a child. */
+static void choose_owners(const nc_tree_data *data, int workers)
 {
-    nc_arena_free(&block->arena);
-    *block = (nc_block){.arena = block->arena};
+    even_out_leaves(data, workers);
+    for (nc_node_data *node = data->nodes->node; node < data->nodes->node + data->tree.count;
+         node++)
+        if (node->strips.count > 0)
+            node->facts->worker = node->child[0]->facts->worker;
 }
 
-nestchol_status nc_forest_factor(nc_team *team, nc_forest *forest, const nc_factor_recipe *recipe)
+nestchol_status nc_run_factorization(nc_executor *executor, nc_tree_data *data,
+                                     const nc_recipe *recipe)
 {
-    NC_TRY(nc_agree(forest->peers, nc_open_sites(team, forest)));
-    nc_sites *sites = forest->sites;
-    nc_arena arena = {.ledger = forest->ledger};
-    nc_dense_front *fronts = NC_ZEROS(&arena, nc_dense_front, forest->tree.count);
-    nestchol_status status = NESTCHOL_OUT_OF_MEMORY;
-    if (fronts) {
-        const nc_factoring job = {*recipe, &forest->tree, forest->supernodes,
-                                  &forest->factor_store};
-        nc_store_rewind(&forest->factor_store);
-        nc_store_rewind(&forest->vector_store);
-        set_urgencies(&job, team->queue.workers, sites->site);
-        const bool dense = recipe->rule == NC_DROP || recipe->rule == NC_EXACT;
-        const nestchol_status held = dense ? nc_blas_hold(team->queue.workers) : NESTCHOL_OK;
-        status = held ? held : run_graph(&team->queue, forest, &job, &arena, fronts);
-        if (dense && held == NESTCHOL_OK)
-            nc_blas_release();
-    }
-    for (int32_t t = 0; fronts && t < forest->tree.count; t++) {
-        for (int32_t k = 0; k < fronts[t].count; k++)
-            nc_unregister(&fronts[t].handles[k]);
-        empty_block(&sites->fronts[t]);
-        empty_block(&sites->schurs[t]);
-        sites->vectors[t] =
-            (nc_vectors){&forest->summands[t], &forest->factors[t],
-                         .part = forest->coarse.modes ? &forest->coarse.parts[t] : NULL};
-    }
-    nc_arena_free(&arena);
+    nc_queue *queue = &executor->queue;
+    const nc_rule *rule = recipe->rule;
+    nc_reuse_blocks(data, NC_FACTORS);
+    nc_reuse_blocks(data, NC_VECTORS);
+    data->nodes->pages_moved = false;
+    for (int32_t t = 0; t < data->tree.count; t++)
+        begin_node(rule, &data->nodes->node[t]);
+    set_urgencies(data, rule, queue->workers);
+    const nestchol_status held = rule->uses_blas ? nc_blas_hold(queue->workers) : NESTCHOL_OK;
+    nestchol_status status = nc_agree(nc_reducer_of(data), held);
     if (status == NESTCHOL_OK)
-        even_out_leaves(forest, team->queue.workers);
-    return nc_conclude(forest->peers, status);
+        status = run_graph(queue, data, recipe);
+    if (rule->uses_blas && held == NESTCHOL_OK)
+        nc_blas_release();
+    nc_empty_transient_blocks(data);
+    if (status == NESTCHOL_OK)
+        choose_owners(data, queue->workers);
+    return nc_conclude(nc_reducer_of(data), status);
 }

@@ -1,19 +1,18 @@
 #include "runtime/life.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <starpu.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/numbers.h"
 #include "base/singleton.h"
+#include "runtime/idle.h"
 
 /* StarPU counts pauses for the whole process, so every copy of the library goes by one state. */
 typedef struct runtime_state {
     pthread_mutex_t lock;
     int users, awake;
-    bool ours, orphan, throttled;
+    bool ours, orphan;
     int idle_hook;
     nc_pool pool;
     int calls[NC_MOST_WORKERS]; /* that each worker serves now */
@@ -54,10 +53,19 @@ bool nc_runtime_is_orphan(void)
 bool nc_runtime_is_configured(void)
 {
     lock();
-    const bool set =
-        nc_getenv("STARPU_SCHED") || nc_getenv("STARPU_NCPU") || nc_getenv("STARPU_FXT_TRACE");
+    const bool set = nc_getenv("STARPU_SCHED") || nc_getenv("STARPU_NCPU") ||
+                     nc_getenv("STARPU_FXT_TRACE") || nc_getenv("STARPU_USE_NUMA") ||
+                     nc_getenv("STARPU_DISK_SWAP");
     unlock();
     return set;
+}
+
+const char *nc_swap_folder(void)
+{
+    lock();
+    const char *folder = nc_getenv("STARPU_DISK_SWAP");
+    unlock();
+    return folder;
 }
 
 int nc_with_settings(const nc_setting *settings, int (*function)(void *), void *argument)
@@ -68,30 +76,10 @@ int nc_with_settings(const nc_setting *settings, int (*function)(void *), void *
     return result;
 }
 
-/* An idle worker polls for tasks, and calls this after each miss. Where it shares a core with the
- * calling thread or with another process, polling would hold up the very work that it waits for. So
- * after a while it offers the core to others, which costs next to nothing if there are none. */
-static unsigned give_way(void *unused)
-{
-    static const double PATIENCE = 50e-6, LONGEST_POLL = 20e-6; /* seconds */
-    static _Thread_local double idle_since, last_miss;
-    (void)unused;
-    const double now = nc_seconds();
-    if (now - last_miss > LONGEST_POLL)
-        idle_since = now; /* it has run a task */
-    last_miss = now;
-    if (now - idle_since > PATIENCE) {
-        sched_yield();
-        last_miss = nc_seconds();
-    }
-    return true; /* the worker may block */
-}
-
 static nestchol_status start_starpu(int workers)
 {
     NC_TRY(nc_start_starpu(workers, &runtime->pool));
-    runtime->throttled = nc_getenv("STARPU_LIMIT_MAX_SUBMITTED_TASKS");
-    runtime->idle_hook = starpu_idle_hook_register(give_way, NULL);
+    runtime->idle_hook = starpu_idle_hook_register(nc_give_way, NULL);
     starpu_pause();
     return NESTCHOL_OK;
 }
@@ -101,7 +89,6 @@ static nestchol_status join_hosts_starpu(void)
     if (starpu_init(NULL)) /* counted, so that the host's shutdown cannot overtake us */
         return NC_FAIL(NESTCHOL_RUNTIME_FAILED, "the host's StarPU could not be joined");
     runtime->pool = (nc_pool){starpu_get_hwloc_topology(), .pinned = true};
-    runtime->throttled = true; /* StarPU does not tell */
     return NESTCHOL_OK;
 }
 
@@ -136,6 +123,16 @@ static const struct hwloc_obj *core_of(const nc_pool *pool, int worker_id)
     return core ? core : processor;
 }
 
+static void survey_memory(nc_runtime_facts *facts)
+{
+    bool disk = false;
+    for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++)
+        disk |= starpu_node_get_kind(node) == STARPU_DISK_RAM;
+    disk = disk && nc_getenv("STARPU_DISK_SWAP"); /* or else it is a host's, for its own data */
+    facts->movable = disk || starpu_memory_nodes_get_numa_count() > 1;
+    facts->swap_limit = disk ? NC_MAX(0, starpu_memory_get_total(STARPU_MAIN_RAM)) : 0;
+}
+
 static nestchol_status attach(int workers, nc_runtime_facts *facts)
 {
     if (runtime->users == 0)
@@ -155,7 +152,7 @@ static nestchol_status attach(int workers, nc_runtime_facts *facts)
     const struct starpu_sched_policy *policy = starpu_sched_ctx_get_sched_policy(0);
     facts->scheduler = policy && policy->policy_name ? policy->policy_name : "unnamed";
     facts->hosts = !runtime->ours;
-    facts->throttled = runtime->throttled;
+    survey_memory(facts);
     return NESTCHOL_OK;
 }
 
@@ -195,26 +192,26 @@ void nc_runtime_rest(void)
     unlock();
 }
 
-static void count_call(nc_part part, int change)
+static void count_call(nc_worker_range range, int change)
 {
-    for (int w = part.first; w < part.first + part.count; w++)
-        runtime->calls[w % part.pool] += change;
+    for (int w = range.first; w < range.first + range.count; w++)
+        runtime->calls[w % range.pool] += change;
 }
 
-bool nc_runtime_claim(nc_part *part, bool alone)
+bool nc_runtime_claim(nc_worker_range *range, bool alone)
 {
     lock();
-    part->first = nc_least_used(runtime->calls, part->pool, part->count, part->first);
-    const bool claimed = !alone || runtime->calls[part->first] == 0;
+    range->first = nc_least_used(runtime->calls, range->pool, range->count, range->first);
+    const bool claimed = !alone || runtime->calls[range->first] == 0;
     if (claimed)
-        count_call(*part, 1);
+        count_call(*range, 1);
     unlock();
     return claimed;
 }
 
-void nc_runtime_release(nc_part part)
+void nc_runtime_release(nc_worker_range range)
 {
     lock();
-    count_call(part, -1);
+    count_call(range, -1);
     unlock();
 }

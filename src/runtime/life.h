@@ -15,8 +15,9 @@ typedef struct nc_runtime_facts {
     hwloc_const_nodeset_t home[NC_MOST_WORKERS]; /* its NUMA nodes; NULL unless it is pinned */
     hwloc_const_cpuset_t core[NC_MOST_WORKERS];  /* its core, likewise */
     const char *scheduler;
-    bool hosts;     /* the host started StarPU */
-    bool throttled; /* a submission may wait for earlier tasks */
+    bool hosts;         /* the host started StarPU */
+    bool movable;       /* it has several memory nodes for the processors, or a disk */
+    int64_t swap_limit; /* the bytes past which it swaps to that disk; or 0 */
 } nc_runtime_facts;
 
 /* `workers` is the option, or 0. It counts only if this call starts StarPU. */
@@ -28,17 +29,20 @@ nestchol_status nc_runtime_wake(void);
 void nc_runtime_rest(void);
 
 /* The workers of one call: `count` neighbours in the ring of the pool's `pool`. */
-typedef struct nc_part {
+typedef struct nc_worker_range {
     int first, count, pool;
-} nc_part;
+} nc_worker_range;
 
-/* Move the part on to the workers that serve the fewest calls, and count it among them. If it is
+/* Move the range on to the workers that serve the fewest calls, and count it among them. If it is
  * one worker, is to be `alone` and would be shared, claim nothing and return false. */
-bool nc_runtime_claim(nc_part *part, bool alone);
-void nc_runtime_release(nc_part part);
+bool nc_runtime_claim(nc_worker_range *range, bool alone);
+void nc_runtime_release(nc_worker_range range);
 
-/* Whether the environment chooses StarPU's policy, workers or tracing. */
+/* Whether the environment chooses StarPU's policy, workers, memory nodes or tracing. */
 bool nc_runtime_is_configured(void);
+
+/* The folder that STARPU_DISK_SWAP names, or NULL. */
+const char *nc_swap_folder(void);
 
 /* Whether this process was forked from one in which StarPU ran, and so has none of its threads. */
 bool nc_runtime_is_orphan(void);

@@ -1,199 +1,261 @@
-/* The task graphs of a solve: PCG a stage at a time, and the residual. */
-#include "runtime/private.h"
-#include "runtime/trace.h"
+#include "runtime/solve_graph.h"
 
-typedef struct solve {
-    nc_queue *queue;
-    nc_forest *forest;
-    nc_mapping mapping;
-    bool chained; /* each stage's last task submits the next stage, while the caller sleeps */
-} solve;
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/executor_private.h"
+#include "runtime/ranks.h"
+
+enum { PASSES_REMEMBERED = 256 }; /* see nc_forget_readers */
 
 /* Inner nodes are on the critical path, so they outrank the leaves, of which the biggest lead. */
-static void map_nodes(const solve *s)
+static void map_nodes(const nc_tree_operator *self)
 {
-    const nc_sites *sites = s->forest->sites;
-    const int32_t count = s->forest->tree.count;
+    const nc_nodes *nodes = self->data->nodes;
+    const int32_t count = self->data->tree.count;
     for (int32_t k = 0; k < count; k++) {
-        const int32_t t = sites->order[k], owner = s->forest->factors[t].worker;
-        const bool leaf = !sites->site[t].child[0] && !s->forest->tree.node[t].link;
-        sites->site[t].placement =
-            (nc_placement){t, s->mapping.fixed ? owner % s->queue->workers : NC_ANY_WORKER,
-                           .urgency = leaf ? 0.5 - (double)k / count / 2 : 1, .leaf = leaf};
+        nc_node_data *node = nodes->order[k];
+        const int owner = node->facts->worker % self->executor->queue.workers;
+        const bool leaf = !node->child[0];
+        node->placement = (nc_placement){
+            (int32_t)(node - nodes->node), self->mapping.fixed ? owner : NC_ANY_WORKER,
+            .urgency = leaf ? 0.5 - (double)k / count / 2 : 1, .leaf = leaf};
     }
 }
 
-static void each_site(const solve *s,
-                      void (*submit)(nc_queue *, const nc_handle *, const nc_site *))
-{
-    const nc_sites *sites = s->forest->sites;
-    for (int32_t k = 0; k < s->forest->tree.count; k++)
-        submit(s->queue, &sites->cg_handle, &sites->site[sites->order[k]]);
-}
+/* ---- Before a pass ---- */
 
-static bool has_vectors(const nc_forest *forest, int width)
+/* Pages move once for each factor, and only to a pinned owner. StarPU moves movable data itself. */
+static void submit_moves(const nc_tree_operator *self)
 {
-    for (int32_t t = 0; t < forest->tree.count; t++)
-        if (forest->sites->vectors[t].width != width)
-            return false;
-    return true;
-}
-
-/* Among ranks all must know that the vectors are there, before any waits for a parcel. */
-static nestchol_status load(const solve *s)
-{
-    nc_sites *sites = s->forest->sites;
-    if (!has_vectors(s->forest, sites->cg.width)) {
-        nc_store_rewind(&s->forest->vector_store);
-        for (int32_t t = 0; t < s->forest->tree.count; t++)
-            sites->vectors[t].width = 0;
-    }
-    for (int32_t k = 0; k < s->forest->tree.count; k++)
-        nc_submit_load(s->queue, &sites->cg_handle, &sites->site[sites->order[k]],
-                       &s->forest->vector_store);
-    if (!s->forest->peers)
-        return NESTCHOL_OK;
-    NC_TRY(nc_wait(s->queue));
-    return nc_agree(s->forest->peers, nc_reserve_ports(s->forest));
-}
-
-/* Submit a pass up the tree: the residual of these iterates, or else the forward sweep. */
-static void submit_upward(const solve *s, const nc_iterates *iterates)
-{
-    const nc_sites *sites = s->forest->sites;
-    const nc_cargo cargo = iterates ? NC_PRODUCT_UP : NC_SWEEP_UP;
-    for (int32_t k = 0; k < s->forest->tree.count; k++) {
-        const nc_site *site = &sites->site[sites->order[k]];
-        if (s->forest->tree.node[sites->order[k]].link)
-            continue;
-        if (iterates)
-            nc_submit_product(s->queue, iterates, site);
-        if (site->child[1])
-            nc_receive_at(s->queue, s->forest, site->child[1], cargo);
-        if (iterates)
-            nc_submit_residual(s->queue, iterates, site);
-        else
-            nc_submit_forward(s->queue, &sites->cg_handle, site);
-        nc_send_from(s->queue, s->forest, site, cargo);
-    }
-}
-
-static void submit_forward_sweep(const solve *s)
-{
-    const nc_sites *sites = s->forest->sites;
-    submit_upward(s, NULL);
-    if (sites->cg.coarse)
-        nc_submit_coarse(s->queue, sites->step_uses, s->forest->tree.count + 1);
-}
-
-static void submit_backward_sweep(const solve *s, bool product)
-{
-    const nc_sites *sites = s->forest->sites;
-    const int32_t count = s->forest->tree.count, leaves = nc_leaf_count(&s->forest->tree);
-    for (int32_t k = 0; k < count; k++) {
-        const bool inner = k < count - leaves;
-        const nc_site *site =
-            &sites->site[sites->order[inner ? count - 1 - k : k - count + leaves]];
-        nc_placement placement = site->placement;
-        placement.movable = inner && s->mapping.adjust;
-        if (!s->mapping.adjust)
-            placement.urgency = 0;
-        nc_receive_at(s->queue, s->forest, site, NC_SWEEP_DOWN);
-        nc_submit_backward(s->queue, &sites->cg_handle, site, placement, product);
-        nc_send_from(s->queue, s->forest, site, NC_SWEEP_DOWN);
-    }
-}
-
-static void submit_stage(void *context)
-{
-    solve *s = context;
-    const nc_sites *sites = s->forest->sites;
-    const int32_t count = s->forest->tree.count;
-    const nc_stage stage = sites->cg.stage;
-    const int last_halves = s->forest->peers ? NC_ACT : NC_GATHER | NC_ACT;
-    if (stage == NC_DONE || nc_queue_failed(s->queue))
+    nc_executor *executor = self->executor;
+    nc_nodes *nodes = self->data->nodes;
+    if (nodes->pages_moved || executor->queue.direct || nodes->movable || !executor->numa ||
+        !self->mapping.fixed)
         return;
-    /* A probe, which keeps no history, is not among the solve's iterations. */
-    s->queue->iteration =
-        sites->cg.history ? (int32_t)sites->cg.iterations + (stage == NC_ITERATE) : 0;
-    s->queue->batch++;
-
-    if (stage == NC_FINISH)
-        each_site(s, nc_submit_store);
-    if (stage == NC_ITERATE) {
-        if (sites->cg.history)
-            nc_mark_iteration(s->queue->iteration);
-        submit_backward_sweep(s, true);
-        if (s->forest->peers) {
-            nc_submit_step(s->queue, sites->step_uses, count + 1, NC_GATHER);
-            nc_share_totals(s->queue, s->forest);
-        }
-        nc_submit_step(s->queue, sites->step_uses, count + 1, last_halves);
-    }
-    if (stage != NC_FINISH)
-        submit_forward_sweep(s);
-    if (s->forest->peers) {
-        nc_submit_decide(s->queue, &sites->cg_handle, &sites->site[count - 1], NC_GATHER, NULL,
-                         NULL);
-        nc_share_totals(s->queue, s->forest);
-    }
-    nc_submit_decide(s->queue, &sites->cg_handle, &sites->site[count - 1], last_halves,
-                     s->chained ? submit_stage : NULL, s);
+    nodes->pages_moved = true;
+    for (nc_node_data *node = nodes->node; node < nodes->node + self->data->tree.count; node++)
+        if (!node->remote && executor->home[node->placement.worker])
+            nc_submit_move(&executor->queue, node, executor->numa,
+                           executor->home[node->placement.worker]);
 }
 
-nestchol_status nc_forest_solve(nc_team *team, nc_forest *forest, nc_mapping mapping,
-                                nc_watch watch)
+static void submit_allocations(const nc_tree_operator *self, int count)
 {
-    solve s = {&team->queue, forest, mapping, !watch.monitor && !team->queue.direct};
-    nc_cg *cg = nc_forest_cg(forest);
-    map_nodes(&s);
-    s.queue->iteration = (int32_t)cg->iterations;
-    nestchol_status status = load(&s);
-    /* Once the stages have begun, a rank must see them through, since the others wait for it. */
-    const bool bound = forest->peers && status == NESTCHOL_OK;
-    while ((status == NESTCHOL_OK || bound) && cg->stage != NC_DONE) {
-        const int64_t before = cg->iterations;
-        submit_stage(&s);
-        const nestchol_status waited = nc_wait(s.queue);
-        status = status ? status : waited;
-        if (status == NESTCHOL_OK && cg->iterations > before && watch.monitor)
-            cg->cancelled |= watch.monitor(watch.context, cg->iterations, cg->residual) != 0;
-        if (cg->cancelled && !forest->peers)
-            nc_cg_cancel(cg);
+    nc_nodes *nodes = self->data->nodes;
+    const int width = self->op.pass.width;
+    if (nodes->width == width && nodes->vector_count >= count)
+        return;
+    nc_reuse_blocks(self->data, NC_VECTORS);
+    nodes->width = width;
+    nodes->vector_count = count;
+    for (int32_t k = 0; k < self->data->tree.count; k++)
+        if (!nodes->order[k]->remote)
+            nc_submit_allocate(&self->executor->queue, nodes->order[k], width, count);
+}
+
+static void forget_readers(nc_queue *queue, const nc_tree_data *data)
+{
+    nc_nodes *nodes = data->nodes;
+    nc_forget_readers(queue, &nodes->coarse_factor);
+    for (nc_node_data *node = nodes->node; node < nodes->node + data->tree.count; node++) {
+        nc_forget_readers(queue, &node->summand);
+        nc_forget_readers(queue, &node->factor);
+        nc_forget_readers(queue, &node->coarse_basis);
+        for (int k = 0; k < node->strips.count; k++)
+            nc_forget_readers(queue, &node->strips.data[k]);
     }
-    s.queue->iteration = -1;
+}
+
+/* In StarPU's own trace, if it is writing one. */
+static void mark_iteration(int32_t iteration)
+{
+    char text[32];
+    snprintf(text, sizeof text, "iteration %d", iteration);
+    starpu_fxt_trace_user_event_string(text);
+}
+
+static void begin_graph(nc_tree_operator *self, int32_t iteration, int vector_count)
+{
+    nc_queue *queue = &self->executor->queue;
+    self->was_direct = nc_bypass_if_alone(self->executor, self->data->tree.count);
+    queue->iteration = iteration;
+    if (iteration > self->marked && !queue->direct)
+        mark_iteration(self->marked = iteration);
+    if (++self->data->nodes->passes % PASSES_REMEMBERED == 0)
+        forget_readers(queue, self->data);
+    submit_allocations(self, vector_count);
+    submit_moves(self);
+}
+
+/* A task that fails leaves its node without vectors. */
+static nestchol_status end_graph(const nc_tree_operator *self)
+{
+    const nestchol_status status = nc_wait(&self->executor->queue);
+    self->executor->queue.direct = self->was_direct;
+    self->executor->queue.iteration = -1;
+    if (status != NESTCHOL_OK)
+        self->data->nodes->width = 0;
     return status;
 }
 
-nestchol_status nc_forest_apply(nc_team *team, nc_forest *forest, nc_mapping mapping)
+/* ---- Passes ---- */
+
+static nc_result *result_of(const nc_tree_operator *self, const nc_node_data *node)
 {
-    const solve s = {&team->queue, forest, mapping, false};
-    map_nodes(&s);
-    NC_TRY(load(&s));
-    submit_forward_sweep(&s);
-    submit_backward_sweep(&s, false);
-    each_site(&s, nc_submit_store);
-    return nc_wait(s.queue);
+    return &self->data->nodes->result[node->placement.node];
 }
 
-nestchol_status nc_forest_residual(nc_team *team, nc_forest *forest, nc_mapping mapping,
-                                   const nc_iterates *iterates, nc_norms *norms)
+static nc_pass_job job_of(const nc_tree_operator *self, const nc_node_data *node)
 {
-    const solve s = {&team->queue, forest, mapping, false};
-    nc_sites *sites = forest->sites;
-    const nc_vectors *root = &sites->vectors[forest->tree.count - 1];
-    nestchol_status status = NESTCHOL_OK;
-    map_nodes(&s);
-    s.queue->iteration = (int32_t)sites->cg.iterations; /* so that it outlasts a cancellation */
-    if (forest->peers || !has_vectors(forest, sites->cg.width))
-        status = load(&s);
-    if (status == NESTCHOL_OK) {
-        submit_upward(&s, iterates);
-        status = nc_wait(s.queue);
+    return (nc_pass_job){&self->op.pass, &result_of(self, node)->sums};
+}
+
+static nc_data_list border_of(nc_node_data *node)
+{
+    return (nc_data_list){&node->border, 1};
+}
+
+static bool solves_coarse(const nc_tree_operator *self)
+{
+    const nc_pass *pass = &self->op.pass;
+    return self->data->has_coarse && pass->direction == NC_UP && pass->z != NC_NO_VECTOR;
+}
+
+/* A pass up the tree: the residual of these iterates, or else the operator's. */
+static void submit_upward(const nc_tree_operator *self, const nc_iterates *iterates)
+{
+    nc_queue *queue = &self->executor->queue;
+    for (int32_t k = 0; k < self->data->tree.count; k++) {
+        nc_node_data *node = self->data->nodes->order[k], *const *child = node->child;
+        if (node->remote)
+            continue;
+        if (child[1])
+            nc_receive_over(queue, self->data, child[1], border_of(child[1]), &child[0]->border);
+        if (iterates)
+            nc_submit_residual(queue, iterates, node, result_of(self, node)->norms);
+        else
+            nc_submit_forward(queue, job_of(self, node), node, solves_coarse(self));
+        nc_send_over(queue, self->data, node, border_of(node));
     }
-    s.queue->iteration = -1;
-    NC_TRY(status);
-    for (int c = 0; c < iterates->count; c++)
-        norms[c] = root->norms[c];
-    return nc_reduce(forest->peers, NC_SUM, (double *)norms, NC_NORM_COUNT * iterates->count);
+}
+
+static void submit_coarse(const nc_tree_operator *self)
+{
+    nc_nodes *nodes = self->data->nodes;
+    const int32_t count = self->data->tree.count;
+    nc_submit_coarse(
+        &self->executor->queue, (nc_pass_job){&self->op.pass, &nodes->result[count].sums},
+        &nodes->coarse_factor, (nc_data_list){nodes->coarse_terms, count}, &nodes->coarse_solution);
+}
+
+/* The inner nodes from the top down, and then the leaves. */
+static void submit_downward(const nc_tree_operator *self)
+{
+    nc_queue *queue = &self->executor->queue;
+    nc_nodes *nodes = self->data->nodes;
+    const int32_t count = self->data->tree.count, inner = count - nc_leaf_count(&self->data->tree);
+    for (int32_t k = 0; k < count; k++) {
+        nc_node_data *node = nodes->order[k < inner ? count - 1 - k : k - inner];
+        if (node->remote)
+            continue;
+        nc_placement placement = node->placement;
+        placement.flexible = k < inner && self->mapping.adjust;
+        if (!self->mapping.adjust)
+            placement.urgency = 0;
+        nc_receive_over(queue, self->data, node, border_of(node), NULL);
+        nc_submit_backward(queue, job_of(self, node), node, placement,
+                           self->data->has_coarse ? &nodes->coarse_solution : NULL);
+        if (node->child[1])
+            nc_send_over(queue, self->data, node->child[1], border_of(node->child[1]));
+    }
+}
+
+static void submit_locally(const nc_tree_operator *self)
+{
+    for (int32_t k = 0; k < self->data->tree.count; k++) {
+        nc_node_data *node = self->data->nodes->order[k];
+        if (!node->remote)
+            nc_submit_update(&self->executor->queue, job_of(self, node), node);
+    }
+}
+
+/* In the tree's order, so that the bits never depend on the schedule. */
+static void add_sums(const nc_tree_operator *self, double *total)
+{
+    const nc_nodes *nodes = self->data->nodes;
+    const int32_t count = self->data->tree.count;
+    for (int32_t t = 0; t < count + solves_coarse(self); t++)
+        for (int k = 0; k < NC_SUM_COUNT && (t == count || !nodes->node[t].remote); k++)
+            total[k] += nodes->result[t].sums.all[k];
+}
+
+static nestchol_status run_pass(nc_operator *op, nc_sums *sums)
+{
+    nc_tree_operator *self = (nc_tree_operator *)op;
+    begin_graph(self, op->iteration, op->vector_count);
+    if (op->pass.direction == NC_UP)
+        submit_upward(self, NULL);
+    else if (op->pass.direction == NC_DOWN)
+        submit_downward(self);
+    else
+        submit_locally(self);
+    if (solves_coarse(self))
+        submit_coarse(self);
+    NC_TRY(end_graph(self));
+
+    double total[NC_SUM_COUNT + 1] = {0}; /* and the processes that were asked to stop */
+    add_sums(self, total);
+    total[NC_SUM_COUNT] = op->stop_asked || self->executor->queue.cancelled;
+    NC_TRY(nc_reduce(nc_reducer_of(self->data), NC_SUM, total, NC_SUM_COUNT + 1));
+    memcpy(sums->all, total, sizeof sums->all);
+    op->stopped = total[NC_SUM_COUNT] > 0;
+    return NESTCHOL_OK;
+}
+
+void nc_open_operator(nc_executor *executor, nc_tree_data *data, nc_mapping mapping, nc_isa isa,
+                      int count, nc_tree_operator *self)
+{
+    *self = (nc_tree_operator){{run_pass, .alone = !data->distribution, .iteration = -1,
+                                .pass = {.isa = isa, .width = count == 1 ? 1 : NC_BATCH}},
+                               executor,
+                               data,
+                               .mapping = mapping};
+    map_nodes(self);
+}
+
+/* ---- The residual and the magnitude ---- */
+
+nestchol_status nc_run_residual(nc_tree_operator *self, const nc_iterates *iterates,
+                                nc_norms *norms)
+{
+    const nc_nodes *nodes = self->data->nodes;
+    begin_graph(self, 0, NC_RESIDUAL_VECTORS);
+    submit_upward(self, iterates);
+    NC_TRY(end_graph(self));
+    for (int c = 0; c < iterates->count; c++) {
+        norms[c] = (nc_norms){0};
+        for (int32_t t = 0; t < self->data->tree.count; t++)
+            for (int k = 0; k < NC_NORM_COUNT && !nodes->node[t].remote; k++)
+                norms[c].all[k] += nodes->result[t].norms[c].all[k];
+    }
+    return nc_reduce(nc_reducer_of(self->data), NC_SUM, (double *)norms,
+                     NC_NORM_COUNT * iterates->count);
+}
+
+nestchol_status nc_run_measurement(nc_tree_operator *self, const double *vector,
+                                   nc_exponents *exponents)
+{
+    const nc_nodes *nodes = self->data->nodes;
+    self->was_direct = nc_bypass_if_alone(self->executor, self->data->tree.count);
+    for (int32_t k = 0; k < self->data->tree.count; k++)
+        nc_submit_measure(&self->executor->queue, vector, nodes->order[k],
+                          &result_of(self, nodes->order[k])->exponents);
+    NC_TRY(end_graph(self));
+    *exponents = (nc_exponents){0};
+    for (int32_t t = 0; t < self->data->tree.count; t++)
+        for (int k = 0; k < NC_EXPONENT_COUNT; k++)
+            exponents->biased[k] = fmax(exponents->biased[k], nodes->result[t].exponents.biased[k]);
+    return NESTCHOL_OK;
 }

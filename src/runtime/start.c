@@ -13,14 +13,12 @@
 #include "runtime/affinity.h"
 #include "runtime/environment.h"
 #include "runtime/folder.h"
+#include "runtime/memory_nodes.h"
 
 enum { THREAD_HEAP = 64 << 20, STARPU_ITSELF = 16 << 20 };
 
 /* hwloc's scan of PCI devices leaks, and CPU workers need none. */
-static const nc_setting DEFAULTS[] = {{"HWLOC_PLUGINS_BLACKLIST", "hwloc_pci"},
-                                      {"STARPU_SILENT", "1"},
-                                      {"STARPU_FXT_TRACE", "0"},
-                                      {0}};
+static const nc_setting NO_PCI = {"HWLOC_PLUGINS_BLACKLIST", "hwloc_pci"};
 
 /* ---- The machine ---- */
 
@@ -88,11 +86,13 @@ static nestchol_status export_topology(hwloc_topology_t topology, const nc_folde
                                                         : NESTCHOL_OK;
 }
 
-/* StarPU gets the topology as a file, so that it numbers the processors as we do. The file shows
- * one NUMA node: StarPU has no data to place, and 1.4 would time a gigabyte between each two. */
+/* StarPU gets the topology as a file, so that it numbers the processors as we do. Unless it is to
+ * place data on them, the file shows one NUMA node: 1.4 would time a gigabyte between each two. */
 static nestchol_status write_topology(hwloc_topology_t topology, const nc_folder *folder,
                                       const char *file)
 {
+    if (nc_uses_numa_nodes(topology))
+        return export_topology(topology, folder, file);
     hwloc_topology_t copy;
     if (hwloc_topology_dup(&copy, topology))
         return lack_of_memory();
@@ -128,15 +128,20 @@ static int init_starpu(void *conf)
 }
 
 /* Workers that StarPU does not pin keep the mask of the thread that starts them. */
-static int init_within_mask(hwloc_topology_t topology, const nc_setting *settings,
-                            struct starpu_conf *conf)
+static int init_within_mask(hwloc_topology_t topology, const nc_swap_settings *swap,
+                            const nc_setting *settings, struct starpu_conf *conf)
 {
+    const nc_setting defaults[] = {NO_PCI,
+                                   {"STARPU_SILENT", "1"},
+                                   {"STARPU_FXT_TRACE", "0"},
+                                   {"STARPU_LIMIT_CPU_MEM", swap->memory_megabytes},
+                                   {0}};
     cpu_set_t callers;
     const bool known = sched_getaffinity(0, sizeof callers, &callers) == 0;
     if (known)
         hwloc_set_cpubind(topology, hwloc_topology_get_topology_cpuset(topology),
                           HWLOC_CPUBIND_THREAD);
-    const int error = nc_lend_settings(DEFAULTS, settings, init_starpu, conf);
+    const int error = nc_lend_settings(defaults, settings, init_starpu, conf);
     if (known)
         sched_setaffinity(0, sizeof callers, &callers);
     return error;
@@ -145,6 +150,8 @@ static int init_within_mask(hwloc_topology_t topology, const nc_setting *setting
 static nestchol_status start_in(const nc_folder *folder, const nc_worker_layout *layout,
                                 const nc_pool *pool)
 {
+    nc_swap_settings swap;
+    NC_TRY(nc_prepare_swap(&swap));
     char file[sizeof folder->path + 16];
     snprintf(file, sizeof file, "%s/topology.xml", folder->path);
     NC_TRY(write_topology(pool->topology, folder, file));
@@ -152,12 +159,15 @@ static nestchol_status start_in(const nc_folder *folder, const nc_worker_layout 
     configure(pool->topology, layout, &conf);
     const bool binds = pool->pinned && hwloc_topology_is_thissystem(pool->topology);
     /* Under the machine's own name, 1.4 would find the user's calibration and overwrite it. */
-    const nc_setting settings[] = {{"STARPU_HWLOC_INPUT", file},
-                                   {"STARPU_PERF_MODEL_DIR", folder->path},
-                                   {"STARPU_HOSTNAME", "nestchol"},
-                                   {binds ? NULL : "STARPU_WORKERS_NOBIND", "1"},
-                                   {0}};
-    const int error = init_within_mask(pool->topology, settings, &conf);
+    const nc_setting settings[] = {
+        {"STARPU_HWLOC_INPUT", file},
+        {"STARPU_PERF_MODEL_DIR", folder->path},
+        {"STARPU_HOSTNAME", "nestchol"},
+        {"STARPU_DISK_SWAP_SIZE", swap.disk_megabytes},
+        {"STARPU_DISK_SWAP_BACKEND", *swap.disk_megabytes ? "unistd" : ""},
+        {binds ? NULL : "STARPU_WORKERS_NOBIND", "1"},
+        {0}};
+    const int error = init_within_mask(pool->topology, &swap, settings, &conf);
     return error ? NC_FAIL(NESTCHOL_RUNTIME_FAILED, "StarPU did not start: %s", strerror(-error))
                  : NESTCHOL_OK;
 }
@@ -199,7 +209,7 @@ nestchol_status nc_start_starpu(int workers, nc_pool *pool)
 {
     nc_worker_settings settings = {workers, .limit = STARPU_MAXCPUS};
     NC_TRY(nc_read_environment(&settings));
-    if (nc_lend_settings(DEFAULTS, NULL, init_topology, &pool->topology))
+    if (nc_lend_settings((nc_setting[]){NO_PCI, {0}}, NULL, init_topology, &pool->topology))
         return lack_of_memory();
     const nestchol_status status = start(settings, pool);
     if (status != NESTCHOL_OK)

@@ -5,23 +5,12 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "runtime/private.h"
+#include "runtime/executor_private.h"
+#include "task/codelet.h"
 
-void nc_mark_phase(nc_phase phase)
+int64_t nc_recorded_tasks(const nc_executor *executor)
 {
-    starpu_fxt_trace_user_event_string(nc_phase_names[phase]);
-}
-
-void nc_mark_iteration(int32_t iteration)
-{
-    char text[32];
-    snprintf(text, sizeof text, "iteration %d", iteration);
-    starpu_fxt_trace_user_event_string(text);
-}
-
-int64_t nc_recorded_tasks(const nc_team *team)
-{
-    return team->queue.log.count;
+    return executor->queue.log.count;
 }
 
 static double first_start(const nc_log *log)
@@ -68,9 +57,9 @@ static int compare_moments(const void *a, const void *b)
 static const char *colour_of(const nc_event *event)
 {
     static const char *const colours[][2] = {
-        {"forward", "0.00 0.45 0.70"},  {"backward", "0.34 0.71 0.91"},
-        {"assemble", "0.94 0.89 0.26"}, {"factor", "0.84 0.37 0.00"},
-        {"update", "0.90 0.62 0.00"},   {"summand", "0.00 0.62 0.45"},
+        {"forward", "0.00 0.45 0.70"},      {"backward", "0.34 0.71 0.91"},
+        {"assemble", "0.94 0.89 0.26"},     {"factor", "0.84 0.37 0.00"},
+        {"update_strip", "0.90 0.62 0.00"}, {"summand", "0.00 0.62 0.45"},
         {"dissect", "0.80 0.47 0.65"}};
     for (size_t k = 0; k < sizeof colours / sizeof *colours; k++)
         if (!strncmp(event->name, colours[k][0], strlen(colours[k][0])))
@@ -107,13 +96,13 @@ static void write_moments(const moment *moments, int64_t count, double origin, F
     }
 }
 
-nestchol_status nc_write_paje(const nc_team *team, FILE *file)
+nestchol_status nc_write_paje(const nc_executor *executor, FILE *file)
 {
-    const nc_log *log = &team->queue.log;
+    const nc_log *log = &executor->queue.log;
     nc_arena arena = {0};
     moment *moments = NC_NEW(&arena, moment, 2 * log->count);
     NC_CHECK(&arena);
-    int workers = team->facts.workers;
+    int workers = executor->facts.workers;
     for (int64_t k = 0; k < log->count; k++) {
         moments[2 * k] = (moment){log->events[k].start, &log->events[k], true};
         moments[2 * k + 1] = (moment){log->events[k].end, &log->events[k], false};
@@ -202,11 +191,11 @@ static bool list_tasks(const nc_log *log, nc_arena *arena, json_t *tasks)
     return link_tasks(events, touches, uses, tasks);
 }
 
-json_t *nc_tasks_as_json(const nc_team *team)
+json_t *nc_tasks_as_json(const nc_executor *executor)
 {
     nc_arena arena = {0};
     json_t *tasks = json_array();
-    if (!list_tasks(&team->queue.log, &arena, tasks)) {
+    if (!list_tasks(&executor->queue.log, &arena, tasks)) {
         json_decref(tasks);
         tasks = NULL;
     }

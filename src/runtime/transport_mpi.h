@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "runtime/forest.h"
+#include "runtime/distribution.h"
 
 typedef struct nc_traffic {
     int64_t messages, bytes;

@@ -2,7 +2,10 @@
 #ifndef NC_SPARSE_CSR_H
 #define NC_SPARSE_CSR_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/numbers.h"
 
 #define NC_MOST_UNKNOWNS (INT32_MAX - (1 << 20) + 1)
 
@@ -17,6 +20,11 @@ typedef struct nc_csr {
 typedef struct nc_range {
     int32_t first, end;
 } nc_range;
+
+static inline bool nc_in_range(nc_range range, int32_t i)
+{
+    return i >= range.first && i < range.end;
+}
 
 enum { NC_MOST_BANDS = 128 };
 
@@ -42,11 +50,22 @@ static inline nc_range nc_csr_band(const nc_csr *a, int64_t band)
     return nc_band(a->n, band, nc_csr_bands(a));
 }
 
-/* A longer row than this is a hub. */
+/* Among n rows with so many entries, one that is longer than this is a hub. */
 static inline int64_t nc_hub_length(int32_t n, int64_t entries)
 {
     return 32 + 10 * entries / n;
 }
+
+enum { NC_HUB = -1 }; /* the label of a hub, where the other rows are put in groups */
+
+/* The k-th of a fixed, random sample of the rows. */
+static inline int32_t nc_sampled_row(int32_t rows, int k)
+{
+    return (int32_t)(nc_uniform(0, (uint64_t)k) * rows);
+}
+
+/* What looks at a sample passes over longer rows than this. */
+enum { NC_LONGEST_SAMPLED = 4096 };
 
 /* a_ij, or zero if it is not stored. */
 static inline double nc_csr_at(const nc_csr *a, int32_t i, int32_t j)

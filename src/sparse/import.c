@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "sparse/buckets.h"
 
 typedef struct band_facts {
     bool unsorted, lower, upper;
@@ -15,14 +16,12 @@ typedef struct band_facts {
 typedef struct import {
     const nestchol_matrix *a;
     int64_t first, columns; /* its place in the whole matrix */
-    int bands, parts;
+    int bands;
     band_facts facts[NC_MOST_BANDS];
     bool mirror;
-    double weight;  /* of the mirrored entries */
-    int64_t *start; /* the rows being built */
-    int64_t *end;
-    int32_t *index;
-    double *value;
+    double weight;   /* of the mirrored entries */
+    nc_raw_csr rows; /* that are being built */
+    int64_t *end;    /* of each, once its duplicates are summed */
 } import;
 
 static int64_t integer_at(const void *array, int bits, int64_t k)
@@ -103,7 +102,7 @@ static nestchol_status check_band(void *context, int64_t band, nc_arena *scratch
         if (from < a.base || to < from || to > past)
             return NC_FAIL(NESTCHOL_BAD_INPUT, "the offsets must rise, but row %d has %lld to %lld",
                            i + a.base, from, to);
-        job->start[i + 1] = to - a.base;
+        job->rows.start[i + 1] = to - a.base;
         int64_t previous = -1, least = job->columns, most = -1;
         for (int64_t p = from - a.base; p < to - a.base; p++) {
             const int64_t j = column_at(&a, p);
@@ -123,75 +122,29 @@ static nestchol_status check_band(void *context, int64_t band, nc_arena *scratch
     return NESTCHOL_OK;
 }
 
-/* Count or place one entry of the copy. */
-static void deliver(const import *job, int32_t i, int32_t j, double value)
-{
-    const int64_t p = job->end[i]++;
-    if (job->index) {
-        job->index[p] = j;
-        job->value[p] = value;
-    }
-}
-
-/* Deliver all that lands in one part of the rows. A sorted triangle arrives sorted. */
-static nestchol_status deliver_part(void *context, int64_t part, nc_arena *scratch)
+/* A sorted triangle arrives sorted. */
+static nestchol_status list_entries(void *context, nc_range mine, nc_arena *scratch,
+                                    nc_buckets buckets)
 {
     (void)scratch;
     const import *job = context;
     const nestchol_matrix a = *job->a;
-    const nc_range mine = nc_band((int32_t)a.n, part, job->parts);
     for (int band = 0; band < job->bands; band++) {
         const nc_range rows = nc_band((int32_t)a.n, band, job->bands);
         const bool mirrored =
             job->mirror && job->facts[band].least < mine.end && job->facts[band].most >= mine.first;
         const int32_t end = mirrored ? rows.end : NC_MIN(rows.end, mine.end);
         for (int32_t i = mirrored ? rows.first : NC_MAX(rows.first, mine.first); i < end; i++) {
-            const bool own = i >= mine.first && i < mine.end;
+            const bool own = nc_in_range(mine, i);
             for (int64_t p = offset_at(&a, i), past = offset_at(&a, i + 1); p < past; p++) {
                 const int32_t j = (int32_t)column_at(&a, p);
                 if (own)
-                    deliver(job, i, j, a.values[p]);
-                if (mirrored && j != i && j >= mine.first && j < mine.end)
-                    deliver(job, j, i, job->weight * a.values[p]);
+                    nc_put_entry(buckets, i, j, a.values[p]);
+                if (mirrored && j != i && nc_in_range(mine, j))
+                    nc_put_entry(buckets, j, i, job->weight * a.values[p]);
             }
         }
     }
-    return NESTCHOL_OK;
-}
-
-nestchol_status nc_sort_row(int32_t *index, double *value, int64_t length, nc_arena *scratch)
-{
-    if (length <= 64) {
-        for (int64_t p = 1; p < length; p++) {
-            const int32_t j = index[p];
-            const double v = value[p];
-            int64_t q = p;
-            for (; q > 0 && index[q - 1] > j; q--) {
-                index[q] = index[q - 1];
-                value[q] = value[q - 1];
-            }
-            index[q] = j;
-            value[q] = v;
-        }
-        return NESTCHOL_OK;
-    }
-    const nc_mark mark = nc_arena_mark(scratch);
-    uint64_t *key = NC_NEW(scratch, uint64_t, length);
-    const double *old = NC_COPY(scratch, double, length, value, length);
-    NC_CHECK(scratch);
-    const int shift = 33;
-    bool sorted = true;
-    for (int64_t p = 0; p < length; p++) {
-        key[p] = (uint64_t)index[p] << shift | (uint64_t)p;
-        sorted &= p == 0 || key[p - 1] < key[p];
-    }
-    if (!sorted)
-        qsort(key, (size_t)length, sizeof *key, nc_compare_uint64);
-    for (int64_t p = 0; p < length; p++) {
-        index[p] = (int32_t)(key[p] >> shift);
-        value[p] = old[key[p] & (((uint64_t)1 << shift) - 1)];
-    }
-    nc_arena_rewind(scratch, mark);
     return NESTCHOL_OK;
 }
 
@@ -200,9 +153,9 @@ static nestchol_status tidy_band(void *context, int64_t band, nc_arena *scratch)
     const import *job = context;
     const nc_range rows = nc_band((int32_t)job->a->n, band, job->bands);
     for (int32_t i = rows.first; i < rows.end; i++) {
-        int32_t *index = job->index + job->start[i];
-        double *value = job->value + job->start[i];
-        const int64_t length = job->end[i] - job->start[i];
+        int32_t *index = job->rows.index + job->rows.start[i];
+        double *value = job->rows.value + job->rows.start[i];
+        const int64_t length = job->rows.start[i + 1] - job->rows.start[i];
         NC_TRY(nc_sort_row(index, value, length, scratch));
         int64_t kept = 0;
         for (int64_t p = 0; p < length; p++) {
@@ -214,7 +167,7 @@ static nestchol_status tidy_band(void *context, int64_t band, nc_arena *scratch)
                                (int32_t)job->first + i + job->a->base, index[p] + job->a->base);
             }
         }
-        job->end[i] = job->start[i] + kept;
+        job->end[i] = job->rows.start[i] + kept;
     }
     return NESTCHOL_OK;
 }
@@ -223,37 +176,53 @@ static void close_gaps(const import *job, int64_t n)
 {
     int64_t at = 0;
     for (int64_t i = 0; i < n; i++) {
-        const int64_t from = job->start[i], length = job->end[i] - from;
+        const int64_t from = job->rows.start[i], length = job->end[i] - from;
         if (from != at) {
-            memmove(job->index + at, job->index + from, (size_t)length * sizeof *job->index);
-            memmove(job->value + at, job->value + from, (size_t)length * sizeof *job->value);
+            memmove(job->rows.index + at, job->rows.index + from,
+                    (size_t)length * sizeof *job->rows.index);
+            memmove(job->rows.value + at, job->rows.value + from,
+                    (size_t)length * sizeof *job->rows.value);
         }
-        job->start[i] = at;
+        job->rows.start[i] = at;
         at += length;
     }
-    job->start[n] = at;
+    job->rows.start[n] = at;
 }
 
-static nestchol_status copy_rows(const nc_parallel *parallel, import *job, bool tidy,
-                                 nc_arena *arena)
+/* Without a mirror image, each entry keeps its place. */
+static nestchol_status copy_band(void *context, int64_t band, nc_arena *scratch)
 {
-    const int64_t n = job->a->n;
-    job->parts = NC_MIN(parallel->width, job->bands);
-    if (job->mirror) {
-        memset(job->start, 0, (size_t)(n + 1) * sizeof *job->start);
-        job->end = job->start + 1;
-        NC_TRY(nc_each(parallel, "count", job->parts, deliver_part, job));
-        nc_accumulate(job->start, n);
+    (void)scratch;
+    const import *job = context;
+    const nestchol_matrix a = *job->a;
+    const nc_raw_csr to = job->rows;
+    const nc_range rows = nc_band((int32_t)a.n, band, job->bands);
+    for (int64_t p = to.start[rows.first], end = to.start[rows.end]; p < end; p++) {
+        to.index[p] = (int32_t)column_at(&a, p);
+        to.value[p] = a.values[p];
     }
-    job->end = NC_COPY(arena, int64_t, n, job->start, n);
-    job->index = NC_NEW(arena, int32_t, job->start[n]);
-    job->value = NC_NEW(arena, double, job->start[n]);
+    return NESTCHOL_OK;
+}
+
+static nestchol_status copy_rows(const nc_parallel *parallel, import *job, nc_arena *arena)
+{
+    const int32_t n = (int32_t)job->a->n;
+    const nc_entry_source source = {n, NC_MIN(parallel->width, job->bands), list_entries, job};
+    if (job->mirror)
+        return nc_bucket_entries(parallel, &source, arena, &job->rows);
+    job->rows.index = NC_NEW(arena, int32_t, job->rows.start[n]);
+    job->rows.value = NC_NEW(arena, double, job->rows.start[n]);
     NC_CHECK(arena);
-    NC_TRY(nc_each(parallel, "copy", job->parts, deliver_part, job));
-    if (tidy) {
-        NC_TRY(nc_each(parallel, "sort", job->bands, tidy_band, job));
-        close_gaps(job, n);
-    }
+    return nc_each(parallel, "copy", job->bands, copy_band, job);
+}
+
+/* Sort each row, and sum its duplicates. */
+static nestchol_status tidy_rows(const nc_parallel *parallel, import *job, nc_arena *arena)
+{
+    job->end = NC_NEW(arena, int64_t, job->a->n);
+    NC_CHECK(arena);
+    NC_TRY(nc_each(parallel, "sort", job->bands, tidy_band, job));
+    close_gaps(job, job->a->n);
     return NESTCHOL_OK;
 }
 
@@ -270,9 +239,9 @@ static nestchol_status convert(const nc_parallel *parallel, import job, nc_arena
 {
     const nestchol_matrix *a = job.a;
     job.bands = nc_band_count(offset_at(a, a->n) + a->n);
-    job.start = NC_NEW(arena, int64_t, a->n + 1);
+    job.rows.start = NC_NEW(arena, int64_t, a->n + 1);
     NC_CHECK(arena);
-    job.start[0] = 0;
+    job.rows.start[0] = 0;
     NC_TRY(nc_each(parallel, "check", job.bands, check_band, &job));
     bool unsorted = false, lower = false, upper = false;
     for (int band = 0; band < job.bands; band++) {
@@ -282,11 +251,13 @@ static nestchol_status convert(const nc_parallel *parallel, import job, nc_arena
     }
     if (job.mirror && a->storage == NESTCHOL_ONE_TRIANGLE)
         NC_TRY(nc_check_triangle(lower, upper));
-    *out = (nc_csr){(int32_t)a->n, job.start, a->indices, a->values};
+    *out = (nc_csr){(int32_t)a->n, job.rows.start, a->indices, a->values};
     if (job.mirror || unsorted || a->index_bits == 64 || a->base != 0) {
-        NC_TRY(copy_rows(parallel, &job, unsorted || (job.mirror && lower && upper), arena));
-        out->index = job.index;
-        out->value = job.value;
+        NC_TRY(copy_rows(parallel, &job, arena));
+        if (unsorted || (job.mirror && lower && upper))
+            NC_TRY(tidy_rows(parallel, &job, arena));
+        out->index = job.rows.index;
+        out->value = job.rows.value;
     }
     return NESTCHOL_OK;
 }

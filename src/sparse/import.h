@@ -21,9 +21,6 @@ nestchol_status nc_import_rows(const nc_parallel *parallel, const nestchol_matri
 /* Refuse one triangle that has entries below the diagonal and above it. */
 nestchol_status nc_check_triangle(bool lower, bool upper);
 
-/* A stable sort by index, so that both triangles sum their duplicates in the same order. */
-nestchol_status nc_sort_row(int32_t *index, double *value, int64_t length, nc_arena *scratch);
-
 /* A, with a zero stored wherever only A^T has an entry. */
 nestchol_status nc_mirror_pattern(const nc_parallel *parallel, const nc_csr *a, nc_arena *arena,
                                   nc_csr *out);

@@ -45,7 +45,7 @@ nestchol_status nc_dot_by_component(const nc_null_space *space, const double *u,
             sum += u[i] * (weight ? weight[i] : 1) * v[i];
         sums[c] += (double)sum;
     }
-    return nc_reduce(space->peers, NC_SUM, sums, space->components.count);
+    return nc_reduce(space->reducer, NC_SUM, sums, space->components.count);
 }
 
 static nestchol_status normalise(const nc_null_space *space, const double *weight, double *v)
@@ -147,7 +147,7 @@ nestchol_status nc_whole_norm(const nc_null_space *space, const double *v, doubl
     double sum = 0;
     for (int32_t i = 0; i < space->n; i++)
         sum += nc_square(v[i] * unit);
-    NC_TRY(nc_reduce(space->peers, NC_SUM, &sum, 1));
+    NC_TRY(nc_reduce(space->reducer, NC_SUM, &sum, 1));
     *norm = sqrt(sum);
     return NESTCHOL_OK;
 }

@@ -7,7 +7,7 @@
 #define NC_SPARSE_NULL_SPACE_H
 
 #include "base/numbers.h"
-#include "base/peers.h"
+#include "base/reduction.h"
 #include "sparse/components.h"
 
 enum { NC_MOST_NULL_VECTORS = 64 }; /* in one component */
@@ -15,8 +15,8 @@ enum { NC_MOST_NULL_VECTORS = 64 }; /* in one component */
 /* All zeros but the arena's ledger is a null space of which nothing is known. */
 typedef struct nc_null_space {
     nc_arena arena;
-    nc_peers *peers;
-    int32_t n;                /* the unknowns that this rank owns, which come first in a vector */
+    nc_reducer *reducer;
+    int32_t n;                /* the unknowns that this part owns, which come first in a vector */
     nc_components components; /* its `of` is NULL until they are known */
     const double *diagonal;   /* D, of A */
     double *sums;             /* room for one a component */
@@ -33,7 +33,8 @@ typedef struct nc_null_space {
 } nc_null_space;
 
 /* Find the components, and the null vectors of those that float. The space must have its n and its
- * diagonal. Across ranks `a` is NULL: components are not traced, and all unknowns count as one. */
+ * diagonal. For a matrix in parts `a` is NULL: components are not traced, and all unknowns count as
+ * one. */
 nestchol_status nc_open_null_space(const nc_csr *a, nc_arena *scratch, nc_null_space *space);
 
 void nc_forget_null_space(nc_null_space *space);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/numbers.h"
+#include "base/isa.h"
+#include "sparse/buckets.h"
 
 nestchol_status nc_rows_create(int32_t n, int64_t entries, nc_arena *arena, nc_rows *rows)
 {
@@ -54,42 +55,31 @@ static int32_t place_of(const nc_term *term, int32_t i)
     return term->place ? term->place[i] : i;
 }
 
-static void count_term(const nc_term *term, int64_t *count)
+NC_INLINE void list_terms(const nc_term *terms, int count, nc_buckets buckets)
 {
-    const nc_rows *rows = term->rows;
-    for (int32_t i = 0; i < rows->n; i++)
-        count[place_of(term, i)] += nc_row_length(rows, i);
-    for (int64_t p = 0; term->half && p < rows->start[rows->n]; p++)
-        count[place_of(term, rows->index[p])]++;
-}
-
-static void add_term(const nc_term *term, int64_t *end, const nc_rows *sum)
-{
-    const nc_rows *rows = term->rows;
-    for (int32_t k = 0; k < rows->n; k++) {
-        const int32_t i = place_of(term, k);
-        sum->diagonal[i] += rows->diagonal[k];
-        for (int64_t p = rows->start[k]; p < rows->start[k + 1]; p++) {
-            const int32_t j = place_of(term, rows->index[p]);
-            sum->index[end[i]] = j;
-            sum->value[end[i]++] = rows->value[p];
-            if (term->half) {
-                sum->index[end[j]] = i;
-                sum->value[end[j]++] = rows->value[p];
+    for (const nc_term *term = terms; term < terms + count; term++) {
+        const nc_rows rows = *term->rows;
+        for (int32_t k = 0; k < rows.n; k++) {
+            const int32_t i = place_of(term, k);
+            for (int64_t p = rows.start[k], end = rows.start[k + 1]; p < end; p++) {
+                const int32_t j = place_of(term, rows.index[p]);
+                nc_put_entry(buckets, i, j, rows.value[p]);
+                if (term->half)
+                    nc_put_entry(buckets, j, i, rows.value[p]);
             }
         }
     }
 }
 
 /* slot[j] is where column j last went, so it is in this row if it is past the row's start. */
-static void merge_duplicates(const nc_rows *sum, const int64_t *end, int64_t *slot)
+static void merge_duplicates(const nc_rows *sum, int64_t *slot)
 {
     memset(slot, -1, (size_t)sum->n * sizeof *slot);
     int64_t q = 0;
     for (int32_t i = 0; i < sum->n; i++) {
-        const int64_t from = sum->start[i], first = q;
+        const int64_t from = sum->start[i], end = sum->start[i + 1], first = q;
         sum->start[i] = first;
-        for (int64_t p = from; p < end[i]; p++) {
+        for (int64_t p = from; p < end; p++) {
             const int32_t j = sum->index[p];
             const double value = sum->value[p];
             const bool fresh = slot[j] < first;
@@ -104,22 +94,27 @@ static void merge_duplicates(const nc_rows *sum, const int64_t *end, int64_t *sl
     sum->start[sum->n] = q;
 }
 
-nestchol_status nc_rows_sum(int32_t n, const nc_term *terms, int count, nc_arena *arena,
-                            nc_rows *sum)
+int64_t nc_room_for_sum(const nc_term *terms, int count)
 {
     int64_t entries = 0;
     for (int t = 0; t < count; t++)
         entries += terms[t].rows->start[terms[t].rows->n] * (terms[t].half ? 2 : 1);
-    int64_t *end = NC_NEW(arena, int64_t, n), *slot = NC_NEW(arena, int64_t, n);
-    NC_TRY(nc_rows_create(n, entries, arena, sum));
+    return entries;
+}
+
+nestchol_status nc_rows_sum(const nc_term *terms, int count, nc_arena *scratch, const nc_rows *sum)
+{
+    const int32_t n = sum->n;
+    int64_t *slot = NC_NEW(scratch, int64_t, n);
+    NC_CHECK(scratch);
     memset(sum->start, 0, ((size_t)n + 1) * sizeof *sum->start);
+    list_terms(terms, count, (nc_buckets){.next = sum->start + 1});
+    nc_open_buckets(sum->start, n);
+    list_terms(terms, count, (nc_buckets){sum->start + 1, sum->index, sum->value});
+    merge_duplicates(sum, slot);
     memset(sum->diagonal, 0, (size_t)n * sizeof *sum->diagonal);
-    for (int t = 0; t < count; t++)
-        count_term(&terms[t], sum->start + 1);
-    nc_accumulate(sum->start, n);
-    memcpy(end, sum->start, (size_t)n * sizeof *end);
-    for (int t = 0; t < count; t++)
-        add_term(&terms[t], end, sum);
-    merge_duplicates(sum, end, slot);
+    for (const nc_term *term = terms; term < terms + count; term++)
+        for (int32_t k = 0; k < term->rows->n; k++)
+            sum->diagonal[place_of(term, k)] += term->rows->diagonal[k];
     return NESTCHOL_OK;
 }

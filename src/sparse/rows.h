@@ -10,7 +10,7 @@ typedef struct nc_rows {
     int32_t *index;
     double *value;
     double *diagonal;   /* n */
-    bool with_diagonal; /* each row lists its diagonal too: only for nc_order and nc_pack_rows */
+    bool with_diagonal; /* each row lists its diagonal too: only for nc_order and nc_plan_rows */
 } nc_rows;
 
 static inline int64_t nc_row_length(const nc_rows *rows, int32_t i)
@@ -36,8 +36,10 @@ typedef struct nc_term {
     bool half;            /* it holds each pair once, in either triangle */
 } nc_term;
 
-/* The n x n sum of the terms, with both triangles and no duplicates. */
-nestchol_status nc_rows_sum(int32_t n, const nc_term *terms, int count, nc_arena *arena,
-                            nc_rows *sum);
+/* The room for entries that their sum needs. */
+int64_t nc_room_for_sum(const nc_term *terms, int count);
+
+/* Fill `sum`, which has its n and that room, with both triangles and no duplicates. */
+nestchol_status nc_rows_sum(const nc_term *terms, int count, nc_arena *scratch, const nc_rows *sum);
 
 #endif

@@ -127,7 +127,7 @@ nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, n
     return NESTCHOL_OK;
 }
 
-nestchol_status nc_share_survey(nc_peers *peers, nc_survey *s)
+nestchol_status nc_share_survey(nc_reducer *reducer, nc_survey *s)
 {
     double most[] = {-s->least_diagonal,
                      -s->least_positive,
@@ -139,7 +139,7 @@ nestchol_status nc_share_survey(nc_peers *peers, nc_survey *s)
                      s->weakly_linked,
                      s->unlike_laplacian,
                      (double)s->longest_row};
-    NC_TRY(nc_reduce(peers, NC_MOST, most, sizeof most / sizeof *most));
+    NC_TRY(nc_reduce(reducer, NC_MOST, most, sizeof most / sizeof *most));
     const double *next = most;
     s->least_diagonal = -*next++;
     s->least_positive = -*next++;

@@ -3,7 +3,7 @@
 #define NC_SPARSE_SURVEY_H
 
 #include "base/parallel.h"
-#include "base/peers.h"
+#include "base/reduction.h"
 #include "sparse/csr.h"
 
 typedef struct nc_survey {
@@ -24,8 +24,8 @@ typedef struct nc_survey {
 
 nestchol_status nc_survey_matrix(const nc_parallel *parallel, const nc_csr *a, nc_survey *survey);
 
-/* Make the extremes those over all ranks. */
-nestchol_status nc_share_survey(nc_peers *peers, nc_survey *survey);
+/* Make the extremes those over all parts. */
+nestchol_status nc_share_survey(nc_reducer *reducer, nc_survey *survey);
 
 /* How messages call the rows: by `global` if there is one, and counted from `base`. */
 typedef struct nc_names {

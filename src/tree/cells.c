@@ -1,11 +1,8 @@
-/* Clusters as Voronoi cells, for a matrix whose numbering gives the workers no bands to share.
- *
- * All cells grow from random seeds at once, a layer in each round. A row goes to the least cell
- * among those that reach it first, whichever worker gets there first. */
+#include "tree/cells.h"
+
 #include <string.h>
 
 #include "base/numbers.h"
-#include "tree/cluster.h"
 
 /* A claim is the round above the cell's number, so the least claim wins. */
 enum { CELL_BITS = 23, MOST_ROUNDS = 254, UNCLAIMED = INT32_MAX, BATCH = 256, AHEAD = 8 };
@@ -86,18 +83,17 @@ static nestchol_status settle_band(void *context, int64_t band, nc_arena *scratc
 }
 
 nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
-                              int32_t size, nc_arena *arena, nc_clusters *clusters)
+                              int32_t size, nc_arena *scratch, int32_t *cell, int32_t *count)
 {
-    *clusters = (nc_clusters){.of = NC_NEW(arena, int32_t, a->n)};
-    const nc_mark mark = nc_arena_mark(arena);
-    growth g = {a, interior, size, .claim = (_Atomic int32_t *)clusters->of,
-                NC_NEW(arena, int32_t, a->n)};
-    NC_CHECK(arena);
+    const nc_mark mark = nc_arena_mark(scratch);
+    growth g = {a, interior, size, .claim = (_Atomic int32_t *)cell,
+                NC_NEW(scratch, int32_t, a->n)};
+    NC_CHECK(scratch);
     NC_TRY(nc_each(parallel, "cluster", nc_csr_bands(a), clear_band, &g));
     for (int32_t k = 0; k < NC_MIN(a->n / size, 1 << (CELL_BITS - 1)); k++) {
         const int32_t i = (int32_t)(nc_uniform(3, (uint64_t)k) * a->n);
-        if (clusters->of[i] == UNCLAIMED)
-            g.queue[clusters->of[i] = g.seeds++] = i;
+        if (cell[i] == UNCLAIMED)
+            g.queue[cell[i] = g.seeds++] = i;
     }
     atomic_init(&g.tail, g.seeds);
     for (g.end = g.seeds; g.head < g.end && g.round < MOST_ROUNDS; g.round++) {
@@ -107,7 +103,7 @@ nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int3
         g.end = g.tail;
     }
     NC_TRY(nc_each(parallel, "cluster", nc_csr_bands(a), settle_band, &g));
-    nc_arena_rewind(arena, mark);
-    clusters->count = g.seeds + a->n / size + 1;
-    return nc_group_clusters(a->n, arena, clusters);
+    nc_arena_rewind(scratch, mark);
+    *count = g.seeds + a->n / size + 1;
+    return NESTCHOL_OK;
 }

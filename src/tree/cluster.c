@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "sparse/rows.h"
+#include "tree/cells.h"
 
 enum { FREE = -2, PROBES = 256, AHEAD = 8 };
 
@@ -153,11 +154,13 @@ nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, i
                   .bands = usable_bands(a),
                   .hub_length = nc_hub_length(a->n, a->start[a->n]),
                   .clusters = clusters};
-    if (job.bands == 1 && wide && size >= 16) /* or else the matrix is tiny */
-        return nc_grow_cells(parallel, a, interior, size, arena, clusters);
+    *clusters = (nc_clusters){.of = NC_NEW(arena, int32_t, a->n)};
+    if (job.bands == 1 && wide && size >= 16) { /* or else the matrix is tiny */
+        NC_TRY(nc_grow_cells(parallel, a, interior, size, arena, clusters->of, &clusters->count));
+        return nc_group_clusters(a->n, arena, clusters);
+    }
     const int32_t slots = first_slot(&job, job.bands) + 1;
     job.range = NC_NEW(arena, nc_range, slots);
-    *clusters = (nc_clusters){.of = NC_NEW(arena, int32_t, a->n)};
     clusters->member = NC_NEW(arena, int32_t, a->n);
     clusters->range = NC_NEW(arena, nc_range, slots);
     NC_CHECK(arena);
@@ -285,7 +288,9 @@ nestchol_status nc_cluster_graph(const nc_parallel *parallel, const nc_csr *a,
         memmove(edges->value + edges->start[c], edges->value + from, length * sizeof(double));
         edges->diagonal[c] = 0;
     }
-    NC_TRY(nc_rows_sum(count, &(nc_term){edges, NULL, true}, 1, arena, &sum));
+    const nc_term both_ways = {edges, .half = true};
+    NC_TRY(nc_rows_create(count, nc_room_for_sum(&both_ways, 1), arena, &sum));
+    NC_TRY(nc_rows_sum(&both_ways, 1, arena, &sum));
     *graph = (nc_csr){count, sum.start, sum.index, sum.value};
     *weight = job.weight;
     return NESTCHOL_OK;

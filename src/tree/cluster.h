@@ -5,8 +5,6 @@
 #include "base/parallel.h"
 #include "sparse/csr.h"
 
-enum { NC_HUB = -1 }; /* the cluster of a row so long that it belongs to the root */
-
 typedef struct nc_clusters {
     int32_t count;
     int32_t *of;     /* the cluster of each unknown */
@@ -18,10 +16,6 @@ typedef struct nc_clusters {
  * machine is worth twice the work, where only that lets all workers take part. */
 nestchol_status nc_grow_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
                                  int32_t size, bool wide, nc_arena *arena, nc_clusters *clusters);
-
-/* The same for any numbering, at more cost. Some clusters may be empty. */
-nestchol_status nc_grow_cells(const nc_parallel *parallel, const nc_csr *a, int32_t interior,
-                              int32_t size, nc_arena *arena, nc_clusters *clusters);
 
 /* List the members of clusters of which `count` and `of` are known. */
 nestchol_status nc_group_clusters(int32_t n, nc_arena *arena, nc_clusters *clusters);

@@ -7,15 +7,16 @@
 #define NC_TREE_TREE_H
 
 #include "base/parallel.h"
-#include "base/peers.h"
 #include "sparse/csr.h"
+#include "tree/frame.h"
 
 typedef struct nc_node {
     int32_t parent, child[2]; /* -1 for none */
     int32_t depth, height;    /* steps up to the root, and down to the farthest leaf */
     int32_t first, own;       /* its positions */
     uint64_t path;            /* a hash of the turns from the root */
-    const nc_link *link;      /* of a leaf that stands for another rank's subtree; otherwise NULL */
+    const nc_link
+        *link; /* of a leaf that stands for a subtree that lies elsewhere; otherwise NULL */
 } nc_node;
 
 typedef struct nc_tree {
@@ -23,8 +24,8 @@ typedef struct nc_tree {
     nc_node *node;     /* count; the root is last */
     int32_t *original; /* the row of A at each position */
     int32_t *position; /* and the inverse */
-    int32_t interior;  /* the rows that were dissected here: all, unless there are other ranks */
-    nc_node outside;   /* the last positions, which other ranks own */
+    int32_t interior;  /* the rows that were dissected here: all, unless there is a frame */
+    nc_node outside;   /* the last positions, which are owned elsewhere */
 } nc_tree;
 
 static inline bool nc_is_leaf(const nc_node *node)
@@ -45,20 +46,7 @@ typedef struct nc_splitting {
     bool clustered;
     const int32_t *part; /* the caller's partition, or NULL; it overrides the rest */
     uint64_t seed;
-    const nc_frame *frame; /* the top of the tree, if ranks share it; otherwise NULL */
+    const nc_frame *frame; /* the top of the tree, if it is shared; otherwise NULL */
 } nc_splitting;
-
-nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
-                              const nc_splitting *splitting, nc_arena *arena, nc_arena *scratch,
-                              nc_tree *tree);
-
-/* The shape of a tree from a graph of clusters, and the node that owns each row of `a`. The cut
- * between clusters becomes vertex separators: of each cut edge, the end in the earlier leaf rises
- * to the node where the two leaves meet. */
-nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a, int32_t columns,
-                                    const int32_t *cluster, const nc_csr *graph,
-                                    const int64_t *weight, const nc_splitting *splitting,
-                                    nc_arena *arena, nc_arena *scratch, nc_tree *tree,
-                                    int32_t *owner);
 
 #endif

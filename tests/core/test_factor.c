@@ -1,7 +1,7 @@
 /* What each rule's factor is, as an operator. */
 #include <lapacke.h>
 
-#include "api/solver.h"
+#include "node_blocks.h"
 #include "support.h"
 
 static const int LEAVES[] = {1, 2, 5, 16};
@@ -99,7 +99,7 @@ static void agrees_with_a_dense_solve(void **state)
 /* M's lower triangle, from a factor whose first leaf is stored at that precision. */
 static double *preconditioner_of(nestchol_solver *solver, int32_t n, nc_precision precision)
 {
-    assert_int_equal(solver->forest.factors[0].columns.precision, precision);
+    assert_int_equal(factor_of(solver, 0).columns.precision, precision);
     double *m = inverse_of_preconditioner(solver, n);
     assert_int_equal(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
     assert_int_equal(LAPACKE_dpotri(LAPACK_COL_MAJOR, 'L', n, m, n), 0);
@@ -156,11 +156,11 @@ static void columns_that_do_not_fit_in_bytes_stay_floats(void **state)
             add_edge(&list, i, j, j == (i ^ 1) ? 1000 : 1);
     const matrix a = assembled(&list, N);
     nestchol_solver *solver = factored(a, "%s", (char *)*state);
-    assert_int_equal(solver->forest.factors[0].columns.precision, NC_FLOAT);
+    assert_int_equal(factor_of(solver, 0).columns.precision, NC_FLOAT);
     assert_at_most(iterations_on(solver, a), 25);
     nestchol_destroy(solver);
     solver = factored(poisson(30), "%s", (char *)*state);
-    assert_int_equal(solver->forest.factors[0].columns.precision, NC_BYTE);
+    assert_int_equal(factor_of(solver, 0).columns.precision, NC_BYTE);
     nestchol_destroy(solver);
 }
 

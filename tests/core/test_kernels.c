@@ -1,5 +1,6 @@
 /* Parts that the API does not show: the arena, the slices, and the estimate of |L^-1|. */
-#include "factor/levels.h"
+#include "factor/drop/drop.h"
+#include "factor/sample/sample.h"
 #include "support.h"
 
 /* A without its diagonal, which goes beside it. */
@@ -49,12 +50,29 @@ static void an_arena_refuses_counts_that_overflow(void **state)
 
 /* ---- Slices ---- */
 
+static void arrange(void *view, nc_layout *layout)
+{
+    nc_arrange_sell(view, layout);
+}
+
 static void assert_round_trip(matrix a, bool wide_index, bool wide_value)
 {
     const nc_rows rows = rows_of(a);
-    nc_slices slices;
+    nc_packing packing;
     nc_rows back;
-    assert_ok(nc_pack_rows(&rows, 1, NULL, &test_arena, &test_arena, &slices));
+    nc_block block = {0};
+    assert_ok(nc_plan_rows(&rows, 1, NULL, &test_arena, &packing));
+    nc_sell slices = packing.sizes;
+    assert_ok(nc_block_create(&block, arrange, &slices, sizeof slices));
+    nc_pack(&packing, &slices);
+
+    /* A block holds no pointer, so a copy of its bytes serves once it is gone. */
+    const int64_t size = (int64_t)block.size;
+    const nc_block copy = {NC_COPY(&test_arena, char, size, block.bytes, size), .size = block.size};
+    memset(block.bytes, 0xff, block.size);
+    nc_block_free(&block);
+    nc_block_open(&copy, arrange, &slices, sizeof slices);
+
     assert_true(slices.wide_index == wide_index && (slices.precision == NC_DOUBLE) == wide_value);
     assert_at_most(slices.total_steps * NC_LANES, 2 * rows.start[a.n] + NC_LANES * a.n);
     assert_ok(nc_unpack_rows(&slices, a.n, &test_arena, &back));
@@ -89,10 +107,11 @@ static void long_rows_and_stored_zeros_survive_packing(void **state)
 
 /* Run one level on A, and give the true 1-norm of each row of L^-1, as it stood when that row was
  * offered. `taken` tells which rows became pivots. */
-static double *inverse_row_norms(const nc_fill_rule *rule, nc_rows front, double kappa, bool *taken)
+static double *inverse_row_norms(const nc_eliminator *rule, nc_rows front, double kappa,
+                                 bool *taken)
 {
     const int32_t n = front.n;
-    const nc_factor_recipe recipe = {.kappa = kappa, .drop_tol = 5e-4, .precise = true};
+    const nc_recipe recipe = {.kappa = kappa, .drop_tol = 5e-4, .precise = true};
     nc_elimination e = {&recipe, &test_arena, front, .own = n, .ordered = true, .candidates = n};
     e.candidate = NEW(int32_t, n);
     e.pivot = NEW(int32_t, n);
@@ -119,7 +138,7 @@ static double *inverse_row_norms(const nc_fill_rule *rule, nc_rows front, double
 
 /* A pivot is rejected only if its row's norm is over kappa, and none that is taken has a norm over
  * `slack` times kappa. */
-static void assert_bounds_inverse(const nc_fill_rule *rule, nc_rows front, double kappa,
+static void assert_bounds_inverse(const nc_eliminator *rule, nc_rows front, double kappa,
                                   double slack)
 {
     bool *taken = NEW(bool, front.n);
@@ -144,12 +163,12 @@ static void the_estimate_is_exact_on_m_matrices(void **state)
     (void)state;
     const matrix a = grid(14, 1, 1);
     for (int kappa = 3; kappa <= 5; kappa++) {
-        assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(a), kappa, 1.00001);
+        assert_bounds_inverse(&nc_crout, with_unit_diagonal(a), kappa, 1.00001);
         nc_rows graph = rows_of(a);
         graph.diagonal = product_of(a, constant(a.n, 1));
         for (int32_t i = 0; i < a.n; i++)
             graph.diagonal[i] = fmax(graph.diagonal[i], 0);
-        assert_bounds_inverse(&nc_sample_rule_portable, graph, kappa, 1.00001);
+        assert_bounds_inverse(&nc_sampler_portable, graph, kappa, 1.00001);
     }
 }
 
@@ -157,8 +176,8 @@ static void the_estimate_is_a_close_lower_bound_under_mixed_signs(void **state)
 {
     (void)state;
     for (int seed = 0; seed < 10; seed++)
-        assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(random_spd(120, 0.05, seed)), 3, 5);
-    assert_bounds_inverse(&nc_drop_rule, with_unit_diagonal(truss(9, 2, NULL)), 3, 5);
+        assert_bounds_inverse(&nc_crout, with_unit_diagonal(random_spd(120, 0.05, seed)), 3, 5);
+    assert_bounds_inverse(&nc_crout, with_unit_diagonal(truss(9, 2, NULL)), 3, 5);
 }
 
 int main(void)

@@ -5,8 +5,8 @@
 #include "base/cgroup.h"
 #include "base/memory.h"
 #include "mock_root.h"
-#include "solve/parcel.h"
 #include "support.h"
+#include "task/data.h"
 
 static void nothing_is_limited_without_files(void **state)
 {
@@ -101,16 +101,22 @@ static void each_process_has_its_own_address_space(void **state)
     in_child(limit_address_space, *state);
 }
 
-/* The size is measured before any value is read. An empty parcel tells the receiver of a failure.
- */
+/* No byte of the block is read. An empty message tells the receiver of a failure. */
 static void a_schur_complement_must_fit_a_message(void **state)
 {
     (void)state;
-    nc_element triangle = {.n = 23170};
-    const nc_block schur = {.elements = &triangle, .element_count = 1};
-    nc_parcel parcel = {.size = 1};
-    assert_status(nc_pack_schur(&(nc_summand){0}, &schur, &parcel), NESTCHOL_TOO_LARGE, "2 GiB");
-    assert_int_equal(parcel.size, 0);
+    nestchol_solver *running = factored(identity(2), "workers=1");
+    nc_data data;
+    nc_init_data(&data, NULL, NULL);
+    nc_register_data(&data, false, NULL);
+    data.block.size = INT32_MAX;
+    starpu_ssize_t length;
+    starpu_data_pack(data.handle, NULL, &length);
+    assert_int_equal(length, sizeof(size_t));
+    assert_status(nc_check_message_size(data.packed), NESTCHOL_TOO_LARGE, "2 GiB");
+    assert_ok(nc_check_message_size(data.packed - sizeof(size_t)));
+    nc_unregister_data(&data);
+    nestchol_destroy(running);
 }
 
 int main(void)

@@ -125,10 +125,12 @@ static void a_factor_may_count_past_32_bits(void **state)
 {
     (void)state;
     enum { SIDE = 100000 };
-    nc_factor factor = {.panel_count = 1, .panels = &(nc_panel){SIDE, .columns = SIDE}};
-    nc_factor_add_level(&factor, (nc_level){SIDE, SIDE, INT64_C(4999950000), 1});
-    assert_int_equal(nc_factor_entries(&factor), INT64_C(5000050000));
-    assert_int_equal(nc_factor_bytes(&factor), INT64_C(80000400000));
+    nc_factor_facts facts = {0};
+    nc_panels panels = {0};
+    nc_count_panel(&panels, SIDE, SIDE);
+    nc_add_level(&facts, (nc_level){SIDE, SIDE, nc_trapezoid_entries(SIDE, SIDE), 1});
+    assert_int_equal(nc_factor_entries(&facts), INT64_C(5000050000));
+    assert_int_equal(nc_panels_bytes(&panels), INT64_C(80000400000));
 }
 
 /* A pivot's place times the grid's side passes 2^32. */

@@ -1,5 +1,7 @@
 /* Trees of every shape: their invariants, their summands, and an exact factorization on each. */
-#include "api/solver.h"
+#include "api/call.h"
+#include "node_blocks.h"
+#include "solver/matrix.h"
 #include "support.h"
 
 static bool descends_from(const nc_tree *tree, int32_t t, int32_t ancestor)
@@ -34,16 +36,19 @@ static const int32_t *checked_owners(const nc_tree *tree)
     return owner;
 }
 
-static void assert_halos_are_ancestors(const nc_forest *forest, const int32_t *owner)
+static void assert_halos_are_ancestors(const nestchol_solver *solver, const int32_t *owner)
 {
-    for (int32_t t = 0; t < forest->tree.count; t++) {
-        const nc_summand *s = &forest->summands[t];
-        const int32_t parent = forest->tree.node[t].parent;
-        assert_int_equal(s->own, forest->tree.node[t].own);
-        for (int32_t h = 0; h < s->halo; h++) {
-            const int32_t row = s->original[s->own + h];
-            assert_true(descends_from(&forest->tree, parent, owner[row]));
-            assert_int_equal(forest->summands[parent].original[s->in_parent[h]], row);
+    const nc_tree *tree = &solver->data.tree;
+    for (int32_t t = 0; t < tree->count; t++) {
+        const nc_summand s = summand_of(solver, t);
+        const int32_t parent = tree->node[t].parent;
+        assert_int_equal(s.own, tree->node[t].own);
+        for (int32_t h = 0; h < s.halo; h++) {
+            const int32_t row = s.original[s.own + h];
+            assert_true(descends_from(tree, parent, owner[row]));
+            const nc_summand above = summand_of(solver, parent);
+            const int child = tree->node[parent].child[1] == t;
+            assert_int_equal(above.original[above.child_place[child][h]], row);
         }
     }
 }
@@ -52,13 +57,15 @@ static void assert_halos_are_ancestors(const nc_forest *forest, const int32_t *o
 static int64_t checked_leaves(nestchol_solver *solver, matrix a)
 {
     assert_ok(analyse(solver, a));
-    const nc_forest *forest = &solver->forest;
-    const nc_tree *tree = &forest->tree;
+    const nc_tree *tree = &solver->data.tree;
     const int32_t *owner = checked_owners(tree);
-    assert_halos_are_ancestors(forest, owner);
-    nc_csr sum;
-    assert_ok(nc_add_summands(&nc_serial, tree, forest->summands, solver->multiplier, NULL,
-                              &test_arena, &sum));
+    assert_halos_are_ancestors(solver, owner);
+    nc_matrix recalled = {0};
+    const nc_parallel *parallel;
+    assert_ok(nc_borrow_workers(solver, &parallel));
+    assert_ok(nc_recall_matrix(solver, &recalled));
+    nc_return_workers(solver);
+    const nc_csr sum = recalled.a;
     assert_int_equal(sum.start[a.n], a.start[a.n]);
     for (int32_t i = 0; i < a.n; i++)
         for (int64_t p = a.start[i]; p < a.start[i + 1]; p++) {
@@ -67,6 +74,7 @@ static int64_t checked_leaves(nestchol_solver *solver, matrix a)
                 descends_from(tree, NC_MIN(owner[i], owner[j]), NC_MAX(owner[i], owner[j])));
             assert_true(nc_csr_at(&sum, i, j) == a.value[p]);
         }
+    nc_arena_free(&recalled.arena);
     assert_ok(nestchol_factor(solver));
     assert_at_most(iterations_on(solver, a), 2);
     return nestchol_get_report(solver)->leaves;
@@ -79,7 +87,7 @@ static nestchol_solver *exact_solver(void **state, const char *option, double va
 
 static const nc_node *root_of(const nestchol_solver *solver)
 {
-    return &solver->forest.tree.node[solver->forest.tree.count - 1];
+    return &solver->data.tree.node[solver->data.tree.count - 1];
 }
 
 static void any_count_of_leaves(void **state)
@@ -134,7 +142,7 @@ static void no_leaf_holds_more_than_the_split_allows(void **state)
     for (int k = 0; k < COUNT(splits); k++) {
         nestchol_solver *solver = exact_solver(state, "split", splits[k]);
         assert_at_most(checked_leaves(solver, a), 2 * splits[k]);
-        const nc_tree *tree = &solver->forest.tree;
+        const nc_tree *tree = &solver->data.tree;
         for (const nc_node *node = tree->node; node < tree->node + tree->count; node++)
             assert_at_most(node->own, 1.05 * a.n / splits[k]);
         nestchol_destroy(solver);
@@ -151,7 +159,7 @@ static void the_callers_parts_stay_together(void **state)
     nestchol_solver *solver = exact_solver(state, "seed", 1);
     assert_ok(nestchol_set_partition(solver, a.n, part));
     assert_int_equal(checked_leaves(solver, a), 5);
-    const nc_tree *tree = &solver->forest.tree;
+    const nc_tree *tree = &solver->data.tree;
     for (const nc_node *node = tree->node; node < tree->node + tree->count; node++)
         for (int32_t k = 1; nc_is_leaf(node) && k < node->own; k++)
             assert_int_equal(part[tree->original[node->first + k]],
@@ -224,11 +232,10 @@ static void a_wide_tree_is_thinner_and_the_same_on_any_workers(void **state)
     assert_ok(analyse(two, a));
     assert_ok(analyse(one, a));
     assert_ok(analyse(narrow, a));
-    assert_halos_are_ancestors(&two->forest, checked_owners(&two->forest.tree));
-    assert_memory_equal(one->forest.tree.original, two->forest.tree.original,
-                        a.n * sizeof(int32_t));
-    assert_at_most(separator_unknowns(&two->forest.tree),
-                   0.95 * separator_unknowns(&narrow->forest.tree));
+    assert_halos_are_ancestors(two, checked_owners(&two->data.tree));
+    assert_memory_equal(one->data.tree.original, two->data.tree.original, a.n * sizeof(int32_t));
+    assert_at_most(separator_unknowns(&two->data.tree),
+                   0.95 * separator_unknowns(&narrow->data.tree));
     assert_ok(nestchol_factor(two));
     solution(two, a, random_vector(a.n, 1));
     nestchol_destroy(one);

@@ -1,5 +1,5 @@
 /* The verdict on a solve, from a table of evidence. */
-#include "solve/verdict.h"
+#include "krylov/verdict.h"
 #include "support.h"
 
 #define GO_ON ((nc_verdict){.final = false})

@@ -25,16 +25,16 @@ typedef struct distance {
 /* Residuals are relative to |b|. */
 typedef struct solution {
     bool known; /* the matrix is well posed and refinement converged; else only x is set */
-    bool may_be_singular; /* a singular matrix could have been cast to these very entries */
-    double *x;            /* of least squares, if A is singular; the caller frees it */
-    double residual;      /* of x */
-    double outside;       /* the part of b outside the range of A */
+    bool may_be_singular;  /* a singular matrix could have been cast to these very entries */
+    double *x;             /* of least squares, if A is singular; the caller frees it */
+    double residual;       /* of x */
+    double outside;        /* the part of b outside the range of A */
     double scaled_outside; /* that part over |A| |x| + |b|, once A has a unit diagonal */
-    double imbalance;     /* the largest such part on one component, of b on that component */
-    double noise;         /* the residual that the uncertainty of A's entries can cause at x */
-    double plain;         /* CHOLMOD's error without refinement */
-    distance stable;      /* what a backward stable solve typically gives */
-    double bound;         /* and its error at worst, to first order */
+    double imbalance;      /* the largest such part on one component, of b on that component */
+    double noise;          /* the residual that the uncertainty of A's entries can cause at x */
+    double plain;          /* CHOLMOD's error without refinement */
+    distance stable;       /* what a backward stable solve typically gives */
+    double bound;          /* and its error at worst, to first order */
 } solution;
 
 solution solve_reference(reference *ref, const double *b);

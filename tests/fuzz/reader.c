@@ -6,24 +6,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "api/workers.h"
 #include "base/numbers.h"
 #include "io/formats.h"
+#include "io/read.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
 enum { LARGEST_ROUND_TRIP = 10000 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-/* The parsers are fuzzed without a runtime. */
-nestchol_status nc_with_workers(nestchol_solver *solver,
-                                nestchol_status (*job)(const nc_parallel *parallel, void *context),
-                                void *context)
-{
-    (void)solver;
-    return job(&nc_serial, context);
-}
 
 static bool is_for_this_target(const uint8_t *data, size_t size)
 {
@@ -54,8 +45,7 @@ static const char *stage(const void *data, size_t size)
 static nestchol_file *load(const char *path, bool matrix)
 {
     nestchol_file *file = NULL;
-    const nestchol_status status =
-        (matrix ? nestchol_read_matrix : nestchol_read_vectors)(NULL, path, &file);
+    const nestchol_status status = nc_read_file(&nc_whole_file, &nc_serial, path, matrix, &file);
     REQUIRE((status == NESTCHOL_OK) == (file != NULL));
     for (const char *p = nestchol_message(); *p; p++)
         REQUIRE(*p >= ' ' && *p <= '~');

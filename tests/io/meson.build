@@ -22,7 +22,7 @@ if cc.get_id() == 'clang'
   fuzz_flags = ['-fsanitize=fuzzer-no-link', '-DNC_WINDOW_BYTES=512']
   fuzzed = static_library('fuzzed', io_sources,
     files('../../src/base/arena.c', '../../src/base/parallel.c', '../../src/base/status.c',
-      '../../src/sparse/import.c'),
+      '../../src/sparse/buckets.c', '../../src/sparse/import.c'),
     c_args: fuzz_flags, include_directories: private_include, dependencies: [archive, zlib],
     build_by_default: false)
 

@@ -52,6 +52,21 @@ static void disjoint_sets_at_once_and_others_in_turn(void **state)
     solve_once_on(MPI_COMM_WORLD);
 }
 
+/* The analysis of a well-conditioned matrix tries the diagonal, and so sends. */
+static void an_analysis_may_follow_another_solver(void **state)
+{
+    (void)state;
+    use_ranks(MPI_COMM_WORLD);
+    nestchol_mpi *mpi = own_solver("workers=1");
+    for (int k = 0; k < 2; k++) {
+        assert_ok(set_up(mpi, my_rows(random_spd(4000, 10, 1))));
+        assert_string_equal(nestchol_get_report(nestchol_mpi_solver(mpi))->method, "diagonal");
+        solve_once_on(MPI_COMM_SELF);
+        use_ranks(MPI_COMM_WORLD);
+    }
+    nestchol_mpi_destroy(mpi);
+}
+
 /* The ranks differ in which solver they used last, and in which they still hold. */
 static void overlapping_solvers_stay_alive(void **state)
 {
@@ -144,6 +159,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(some_ranks_take_no_part),
         TEST(disjoint_sets_at_once_and_others_in_turn),
+        TEST(an_analysis_may_follow_another_solver),
         TEST(overlapping_solvers_stay_alive),
         TEST(an_intercommunicator_is_refused),
         TEST(a_setting_that_needs_all_ranks_is_refused),

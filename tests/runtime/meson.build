@@ -29,6 +29,7 @@ guest = declare_dependency(link_with: core_support, dependencies: [cmocka, inter
 blas_spy = declare_dependency(sources: 'blas_spy.c', link_args: '-Wl,--wrap=cblas_dsyrk')
 foreach name, more : {
   'fork': blas_spy,
+  'movable': [],
   'placement': [],
   'policies': [],
   'workers': declare_dependency(link_args: '-Wl,--wrap=nc_cgroup_cores,--wrap=starpu_init'),

@@ -5,7 +5,7 @@
 #include <starpu.h>
 #include <stdlib.h>
 
-#include "api/solver.h"
+#include "../core/node_blocks.h"
 #include "recorded.h"
 
 enum { CORES = 16, MOST_MOVES = 4096, WORKERS = STARPU_MAXCPUS < CORES ? STARPU_MAXCPUS : CORES };
@@ -87,15 +87,14 @@ static void summands_move_to_their_owners_numa_node_once(void **state)
     setenv("STARPU_SCHED", "dmda", true); /* it deals the leaves out, however slow a worker is */
     run r = SOLVE(200, "method", "sample", "leaves", "8", "workers", "2");
     unsetenv("STARPU_SCHED");
-    const nc_forest *forest = &r.solver->forest;
+    const nc_tree_data *data = &r.solver->data;
     int leaves_on[2] = {0};
-    for (int32_t t = 0; t < forest->tree.count; t++) {
-        const int home = forest->factors[t].worker;
-        if (!nc_is_leaf(&forest->tree.node[t]))
+    for (int32_t t = 0; t < data->tree.count; t++) {
+        const int home = data->facts[t].worker;
+        if (!nc_is_leaf(&data->tree.node[t]))
             continue;
-        assert_int_equal(destination_of(forest->summands[t].matrix.value), home);
-        assert_int_equal(destination_of(forest->summands[t].matrix.index), home);
-        assert_int_equal(destination_of(forest->factors[t].columns.index), home);
+        assert_int_equal(destination_of(node_of(r.solver, t)->summand.block.bytes), home);
+        assert_int_equal(destination_of(node_of(r.solver, t)->factor.block.bytes), home);
         leaves_on[home]++;
     }
     assert_true(leaves_on[0] > 0 && leaves_on[1] > 0);
@@ -112,17 +111,18 @@ static void a_factor_comes_from_its_makers_arena(void **state)
 {
     (void)state;
     run r = SOLVE(12, "method", "drop", "leaves", "4", "workers", "2");
-    const nc_forest *forest = &r.solver->forest;
+    const nc_tree_data *data = &r.solver->data;
     const json_t *task;
     int factored = 0;
     for (size_t k = 0; (task = json_array_get(r.tasks, k)); k++) {
         if (!has_text(task, "name", "factor"))
             continue;
-        assert_true(lies_in(&forest->factor_store.arena[integer_of(task, "worker")],
-                            forest->factors[integer_of(task, "node")].columns.value));
+        assert_true(
+            lies_in(&data->store[NC_FACTORS].arena[integer_of(task, "worker")],
+                    node_of(r.solver, (int32_t)integer_of(task, "node"))->factor.block.bytes));
         factored++;
     }
-    assert_int_equal(factored, forest->tree.count);
+    assert_int_equal(factored, data->tree.count);
     free_run(&r);
 }
 
@@ -130,8 +130,8 @@ static void a_dense_front_moves_to_its_owners_numa_node(void **state)
 {
     (void)state;
     run r = SOLVE(100, "method", "exact", "leaves", "4", "workers", "2");
-    const nc_factor *root = &r.solver->forest.factors[r.solver->forest.tree.count - 1];
-    assert_int_equal(destination_of(root->panels[0].value), root->worker);
+    const nc_node_data *root = node_of(r.solver, r.solver->data.tree.count - 1);
+    assert_int_equal(destination_of(root->strips.data[0].block.bytes), root->facts->worker);
     free_run(&r);
 }
 
@@ -156,9 +156,7 @@ static void nothing_moves_to_a_worker_that_is_not_pinned(void **state)
 static void starpu_sees_all_cores_and_one_numa_node(void **state)
 {
     (void)state;
-    setenv("STARPU_USE_NUMA", "1", true);
     run r = SOLVE(100, "method", "exact", "leaves", "2", "workers", "2");
-    unsetenv("STARPU_USE_NUMA");
     assert_int_equal(hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_CORE), CORES);
     assert_int_equal(hwloc_get_nbobjs_by_type(starpu_get_hwloc_topology(), HWLOC_OBJ_NUMANODE), 1);
     assert_true(moves.count > 0);

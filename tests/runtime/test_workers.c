@@ -9,9 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "api/solver.h"
+#include "api/call.h"
 #include "base/cgroup.h"
-#include "runtime/private.h"
+#include "runtime/executor_private.h"
+#include "solver/state.h"
 
 /* Last, since the library's parameters would shadow its types. */
 #include "../core/guest.h"
@@ -188,7 +189,7 @@ static void workers_on_a_hybrid_processor_share_no_core(void)
 
 static int first_worker_of(const nestchol_solver *solver)
 {
-    return solver->team->queue.worker_id[0];
+    return solver->executor->queue.worker_id[0];
 }
 
 static void a_part_starts_at_the_callers_core(void)

@@ -29,10 +29,10 @@ int main(int argc, char **argv)
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
     nc_comm_init(MPI_COMM_WORLD, &world);
-    nc_ranks = &world.peers;
+    nc_ranks = &world.reducer;
     nc_guard_process();
     atexit(leave_mpi);
-    if (nc_ranks->rank > 0)
+    if (nc_ranks->part > 0)
         keep_quiet();
     nc_require(nc_agree(nc_ranks, NESTCHOL_OK));
     argp_program_version = "nestchol-mpi " NC_VERSION;

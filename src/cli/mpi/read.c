@@ -1,9 +1,9 @@
 /* Each rank parses its part of the file, and sends the entries to the ranks that get their rows. */
 #include "cli/mpi/files.h"
 
-#include "cli/system.h"
+#include "api/files.h"
+#include "cli/vectors.h"
 #include "io/part.h"
-#include "io/read.h"
 #include "mpi/slab.h"
 #include "sparse/import.h"
 
@@ -35,7 +35,7 @@ static void address(dealing *d, int32_t i, int32_t j, double value)
 
 static void address_all(dealing *d)
 {
-    for (const nc_block *block = d->table->first; block; block = block->next)
+    for (const nc_triplets *block = d->table->first; block; block = block->next)
         for (int64_t k = 0; k < block->count; k++) {
             const int32_t i = block->row[k], j = block->column[k];
             if (d->own != 0)
@@ -63,11 +63,11 @@ static nestchol_status exchange(nc_comm *comm, dealing *d, nc_arena *passing, nc
 /* This rank's rows of the table, unsorted and with their duplicates. */
 static nestchol_status deal_rows(const reader *r, dealing d, nc_arena *arena, nestchol_matrix *rows)
 {
-    const nc_part mine = nc_part_of_rows(&r->comm->peers, *r->n);
+    const nc_part mine = nc_part_of_rows(&r->comm->reducer, *r->n);
     nc_arena outgoing = {0}, incoming = {0};
     nc_entry *in = NULL;
     d.n = *r->n;
-    d.ranks = r->comm->peers.count;
+    d.ranks = r->comm->ranks;
     nestchol_status status = exchange(r->comm, &d, &outgoing, &incoming, &in);
     nc_arena_free(&outgoing);
     if (status == NESTCHOL_OK)
@@ -82,7 +82,7 @@ static nestchol_status deal_matrix(const reader *r, dealing d, nc_arena *arena,
                                    nestchol_matrix *rows)
 {
     NC_TRY(deal_rows(r, d, arena, rows));
-    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->peers, *r->n).before;
+    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->reducer, *r->n).before;
     const int64_t *start = rows->offsets;
     const int32_t *column = rows->indices;
     for (int32_t i = 0; i < rows->n; i++)
@@ -97,7 +97,7 @@ static nestchol_status deal_matrix(const reader *r, dealing d, nc_arena *arena,
 static nestchol_status check_one_of_each_pair(const reader *r, const nc_assembly *to,
                                               const nc_table *table)
 {
-    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->peers, *r->n).before;
+    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->reducer, *r->n).before;
     nc_csr halves[2];
     for (int k = 0; k < 2; k++) {
         nestchol_matrix rows;
@@ -118,12 +118,12 @@ static nestchol_status assemble_matrix(const reader *r, const nc_assembly *to, n
     enum { LOWER, UPPER, ALL, SUMS };
     NC_TRY(nc_table_place(table, false, to->scratch));
     double sums[SUMS] = {[ALL] = (double)table->count};
-    for (const nc_block *block = table->first; block; block = block->next)
+    for (const nc_triplets *block = table->first; block; block = block->next)
         for (int64_t k = 0; k < block->count; k++) {
             sums[LOWER] += block->row[k] > block->column[k];
             sums[UPPER] += block->row[k] < block->column[k];
         }
-    NC_TRY(nc_reduce(&r->comm->peers, NC_SUM, sums, SUMS));
+    NC_TRY(nc_reduce(&r->comm->reducer, NC_SUM, sums, SUMS));
     NC_TRY(nc_check_row_count(table->rows, (int64_t)sums[ALL]));
     *r->n = table->rows;
     *r->one_triangle = table->symmetry == NC_GENERAL && (sums[LOWER] == 0 || sums[UPPER] == 0);
@@ -134,7 +134,7 @@ static nestchol_status assemble_matrix(const reader *r, const nc_assembly *to, n
 
 static void transpose(nc_table *table)
 {
-    for (nc_block *block = table->first; block; block = block->next) {
+    for (nc_triplets *block = table->first; block; block = block->next) {
         int32_t *row = block->row;
         block->row = block->column;
         block->column = row;
@@ -157,7 +157,7 @@ static nestchol_status assemble_vectors(const reader *r, const nc_assembly *to, 
     NC_CHECK(to->result);
     const int64_t *start = rows.offsets;
     const int32_t *column = rows.indices;
-    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->peers, *r->n).before;
+    const int32_t first = (int32_t)nc_part_of_rows(&r->comm->reducer, *r->n).before;
     for (int32_t i = 0; i < rows.n; i++)
         for (int64_t p = start[i]; p < start[i + 1]; p++)
             NC_TRY(nc_add_entry(&values[i + column[p] * rows.n], turned ? column[p] : first + i,
@@ -180,15 +180,15 @@ static nestchol_status assemble(const nc_reader *self, const nc_assembly *to, nc
 nestchol_status nc_read_my_matrix(nc_comm *comm, nestchol_solver *solver, const char *path,
                                   int64_t *n, bool *one_triangle, nestchol_file **file)
 {
-    reader r = {{&comm->peers, assemble}, .comm = comm};
+    reader r = {{&comm->reducer, assemble}, .comm = comm};
     r.n = n;
     r.one_triangle = one_triangle;
-    return nc_read_file(&r.base, solver, path, true, file);
+    return nc_read_on_workers(&r.base, solver, path, true, file);
 }
 
 nestchol_status nc_read_my_vectors(nc_comm *comm, nestchol_solver *solver, const char *path,
                                    int64_t n, nestchol_file **file)
 {
-    const reader r = {{&comm->peers, assemble}, comm, .n = &n};
-    return nc_read_file(&r.base, solver, path, false, file);
+    const reader r = {{&comm->reducer, assemble}, comm, .n = &n};
+    return nc_read_on_workers(&r.base, solver, path, false, file);
 }

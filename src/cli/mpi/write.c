@@ -15,7 +15,7 @@ typedef struct writing {
 static void copy_from(const writing *w, int rank, FILE *stream)
 {
     double piece[PIECE];
-    const nc_range rows = nc_band((int32_t)w->n, rank, w->comm->peers.count);
+    const nc_range rows = nc_band((int32_t)w->n, rank, w->comm->ranks);
     for (int64_t i = rows.first; i < rows.end; i += PIECE) {
         const int count = (int)NC_MIN(PIECE, rows.end - i);
         MPI_Recv(piece, count, MPI_DOUBLE, rank, 0, w->comm->communicator, MPI_STATUS_IGNORE);
@@ -27,11 +27,11 @@ static void copy_from(const writing *w, int rank, FILE *stream)
 static nestchol_status receive_and_write(FILE *stream, void *context)
 {
     const writing *w = context;
-    NC_TRY(nc_agree(&w->comm->peers, NESTCHOL_OK));
+    NC_TRY(nc_agree(&w->comm->reducer, NESTCHOL_OK));
     nc_write_array_header(stream, w->n, w->mine->count);
     for (int64_t k = 0; k < w->mine->count; k++) {
         nc_write_array_values(stream, w->mine->values + k * w->mine->n, w->mine->n);
-        for (int rank = 1; rank < w->comm->peers.count; rank++)
+        for (int rank = 1; rank < w->comm->ranks; rank++)
             copy_from(w, rank, stream);
     }
     return NESTCHOL_OK;
@@ -40,7 +40,7 @@ static nestchol_status receive_and_write(FILE *stream, void *context)
 /* Synchronous sends, so that the pieces cannot pile up on rank 0. */
 static nestchol_status send_pieces(nc_comm *comm, const nestchol_vectors *mine)
 {
-    NC_TRY(nc_agree(&comm->peers, NESTCHOL_OK));
+    NC_TRY(nc_agree(&comm->reducer, NESTCHOL_OK));
     for (int64_t k = 0; k < mine->count; k++)
         for (int64_t i = 0; i < mine->n; i += PIECE)
             MPI_Ssend(mine->values + k * mine->n + i, (int)NC_MIN(PIECE, mine->n - i), MPI_DOUBLE,
@@ -53,8 +53,8 @@ nestchol_status nc_write_my_vectors(nc_comm *comm, const char *path, int64_t n,
 {
     nestchol_status status = nc_check_output_vectors(mine, NULL);
     if (status == NESTCHOL_OK)
-        status = comm->peers.rank > 0
+        status = comm->rank > 0
                      ? send_pieces(comm, mine)
                      : nc_write_whole(path, receive_and_write, &(writing){comm, n, mine});
-    return nc_conclude(&comm->peers, status);
+    return nc_conclude(&comm->reducer, status);
 }
