@@ -59,7 +59,8 @@ void nc_check_submission(nc_queue *queue, int64_t order, int error);
 /* Wait for the queue's tasks, and return the status and message of the earliest that failed. */
 nestchol_status nc_wait(nc_queue *queue);
 
-/* Free the data after the tasks that were submitted so far. Call nc_empty_data before their next use. */
+/* Free the data after the tasks that were submitted so far. Call nc_empty_data before their next
+ * use. */
 void nc_submit_discard(nc_queue *queue, nc_data *data);
 
 /* A StarPU that was built with FxT remembers every reader of some data until the next writer. This
