@@ -31,9 +31,14 @@ def python(run, tmp_path):
     return tmp_path / "venv" / "bin" / "python"
 
 
+def hidden_or_built(folder, names):
+    starts = (".", "build") if folder == str(SOURCE) else (".",)
+    return [name for name in names if name.startswith(starts)]
+
+
 def test_wheel_of_the_checkout(run, python, tmp_path):
     # Of a copy, since meson-python writes into the folder that it builds.
-    shutil.copytree(SOURCE, tmp_path / "checkout", ignore=shutil.ignore_patterns(".*", "build*"))
+    shutil.copytree(SOURCE, tmp_path / "checkout", ignore=hidden_or_built)
     run(python, "-m", "pip", "wheel", *OFFLINE, UNOPTIMISED, "./checkout")
     (wheel,) = tmp_path.glob("nestchol-*.whl")
     names = zipfile.ZipFile(wheel).namelist()
