@@ -8,8 +8,6 @@ from scipy.io import mmwrite
 
 from problems import assembly, files, mesh
 
-ROUND_TRIP_DIGITS = 17
-
 
 def parse_arguments() -> argparse.Namespace:
     """Read and check the command line."""
@@ -47,13 +45,8 @@ def main() -> None:
 
     if arguments.coordinates:
         with files.whole(arguments.coordinates) as file:
-            mmwrite(file, points, precision=ROUND_TRIP_DIGITS)
-    if arguments.output.suffix == ".mtx":
-        with files.whole(arguments.output) as file:
-            mmwrite(file, a, precision=ROUND_TRIP_DIGITS, symmetry="symmetric")
-    else:
-        files.write_matrix(arguments.output, a)
-    print(f"{arguments.output}: n = {a.shape[0]}, nnz = {a.nnz}")
+            mmwrite(file, points, precision=files.ROUND_TRIP_DIGITS)
+    files.save(arguments.output, a)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,9 @@ def main() -> int:
         sys.exit("Nothing to run: check the folder, --problems and --solvers")
 
     machine = {"command": " ".join(sys.argv[1:]), **output.describe_machine(arguments.cores)}
-    launcher = Launcher(arguments.build / "bench", arguments.cores, tuple(arguments.set))
+    launcher = Launcher(
+        arguments.build / "bench", arguments.cores, tuple(arguments.set), suite.direct
+    )
     limit = arguments.limit or suite.limit
     rules = Rules(launcher, arguments.repeats, limit, arguments.patience, suite.reference)
     races = [rules.race(problem, contenders) for problem in problems]

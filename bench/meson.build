@@ -11,6 +11,8 @@ hypre = declare_dependency(dependencies: cc.find_library('HYPRE'),
 drivers = {
   'nestchol': {'team': 'single', 'needs': [nestchol_dep]},
   'cholmod': {'team': 'single', 'needs': [cc.find_library('cholmod')]},
+  'pardiso': {'team': 'single', 'needs': [dependency('dl')]},
+  'mumps': {'team': 'mpi', 'needs': [cc.find_library('dmumps'), mpi]},
   'boomeramg': {'team': 'mpi', 'needs': [hypre, mpi]},
   'petsc': {'team': 'mpi', 'needs': [petsc, mpi]},
 }

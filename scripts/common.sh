@@ -11,7 +11,7 @@ declare -A packages=(
              zlib1g-dev"
     [test]="libcmocka-dev python3-pytest python3-scipy pajeng libopenblas0-serial
             libopenblas0-openmp"
-    [bench]="libhypre-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
+    [bench]="libhypre-dev libmumps-dev libpetsc-real-dev libopenmpi-dev openmpi-bin python3-netgen
              python3-scipy python3-matplotlib"
     [bindings]="gfortran g++ cmake make git xz-utils patchelf python3-dev python3-mesonpy python3-pip
                 python3-venv python3-build libpetsc-real-dev libopenmpi-dev openmpi-bin"

@@ -59,11 +59,27 @@ static json_t *relative_distance(int n, const double *x, const double *reference
     return json_real(fmin(sqrt(distance / length), DBL_MAX));
 }
 
+/* |b - A x| over the norm of |A| |x| + |b|, given A x. */
+static json_t *backward_error(const matrix_rows *a, const double *b, const double *x,
+                              const double *product)
+{
+    double residual = 0, size = 0;
+    for (int i = 0; i < a->n; i++) {
+        double row = fabs(b[i]);
+        for (int p = a->offsets[i]; p < a->offsets[i + 1]; p++)
+            row += fabs(a->values[p] * x[a->indices[p]]);
+        residual += (b[i] - product[i]) * (b[i] - product[i]);
+        size += row * row;
+    }
+    return json_real(fmin(sqrt(residual / size), DBL_MAX));
+}
+
 void check_solution(const matrix_rows *a, const right_side *side, const double *x, json_t *result)
 {
     double *product = allocate(a->n, sizeof *product);
     multiply(a, x, product);
     json_object_set_new(result, "residual", relative_distance(a->n, product, side->b));
+    json_object_set_new(result, "backward_error", backward_error(a, side->b, x, product));
     if (side->solution)
         json_object_set_new(result, "error", relative_distance(a->n, x, side->solution));
     free(product);

@@ -16,19 +16,31 @@ typedef struct settings {
     const char *matrix, *coordinates, *rhs;
     int block;
     double tol;
-    bool rcm, again;
+    bool rcm, again, refactor;
     double setup_limit, total_limit, solve_grace;
 } settings;
 
-enum { BLOCK = 256, COORDINATES, RHS, TOL, RCM, AGAIN, SETUP_LIMIT, TOTAL_LIMIT, SOLVE_GRACE };
+enum {
+    BLOCK = 256,
+    COORDINATES,
+    RHS,
+    TOL,
+    RCM,
+    AGAIN,
+    REFACTOR,
+    SETUP_LIMIT,
+    TOTAL_LIMIT,
+    SOLVE_GRACE
+};
 
 static const struct argp_option options[] = {
     {"block", BLOCK, "B", 0, "Unknowns per vertex (1)", 0},
     {"coordinates", COORDINATES, "FILE", 0, "The vertices, as a Matrix Market array", 0},
     {"rhs", RHS, "KIND", 0, "scaled (the default), product or ones", 0},
-    {"tol", TOL, "T", 0, "Relative residual to reach (1e-8)", 0},
+    {"tol", TOL, "T", 0, "Relative residual to reach (1e-8); 0 for the solver's default", 0},
     {"rcm", RCM, NULL, 0, "Reorder by reverse Cuthill-McKee first, on the clock", 0},
     {"again", AGAIN, NULL, 0, "Also time a solve for a second right-hand side", 0},
+    {"refactor", REFACTOR, NULL, 0, "Also time a second factorization, with a solve", 0},
     {"setup-limit", SETUP_LIMIT, "SECONDS", 0, "Die of SIGALRM if the set-up takes longer", 0},
     {"total-limit", TOTAL_LIMIT, "SECONDS", 0, "The same for the set-up and the solve", 0},
     {"solve-grace", SOLVE_GRACE, "SECONDS", 0, "Give the solve this long in any case", 0},
@@ -54,6 +66,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case TOL:         s->tol = to_number(text); break;
     case RCM:         s->rcm = true; break;
     case AGAIN:       s->again = true; break;
+    case REFACTOR:    s->refactor = true; break;
     case SETUP_LIMIT: s->setup_limit = to_number(text); break;
     case TOTAL_LIMIT: s->total_limit = to_number(text); break;
     case SOLVE_GRACE: s->solve_grace = to_number(text); break;
@@ -148,6 +161,19 @@ static json_t *time_solve(const trial *t, const char *kind, int seed, double lim
     return result;
 }
 
+static json_t *time_refactoring(const trial *t, const char *kind)
+{
+    if (!solver_refactor)
+        die("this solver cannot factor again");
+    const double start = together();
+    solver_refactor(&t->mine);
+    const double seconds = together() - start;
+    json_t *result = time_solve(t, kind, 3, 0);
+    json_object_set_new(result, "total",
+                        json_real(seconds + json_real_value(json_object_get(result, "solve"))));
+    return result;
+}
+
 static json_t *measure(trial *t, const settings *s)
 {
     const double moment = 1e-3; /* what a solve gets when the set-up has used all the time */
@@ -164,6 +190,8 @@ static json_t *measure(trial *t, const settings *s)
                                      "reorder", reorder, "setup", setup, "total", total));
     if (s->again)
         json_object_set_new(result, "again", time_solve(t, s->rhs, 2, s->total_limit));
+    if (s->refactor)
+        json_object_set_new(result, "refactored", time_refactoring(t, s->rhs));
     return result;
 }
 

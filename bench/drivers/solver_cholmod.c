@@ -25,11 +25,10 @@ void solver_set(const char *name, const char *value)
     die("CHOLMOD takes no options, but was given %s=%s", name, value);
 }
 
-double solver_setup(const matrix_rows *a, double tol)
+/* The rows of a symmetric matrix are its columns, so CHOLMOD reads them in place. */
+static cholmod_sparse view_of(const matrix_rows *a)
 {
-    (void)tol;
-    /* The rows of a symmetric matrix are its columns, so CHOLMOD reads them in place. */
-    cholmod_sparse upper = {.nrow = a->n,
+    return (cholmod_sparse){.nrow = a->n,
                             .ncol = a->n,
                             .nzmax = a->offsets[a->n],
                             .p = a->offsets,
@@ -40,10 +39,22 @@ double solver_setup(const matrix_rows *a, double tol)
                             .xtype = CHOLMOD_REAL,
                             .dtype = CHOLMOD_DOUBLE,
                             .packed = 1};
-    factor = cholmod_analyze(&upper, &common);
-    require_no_error("analysis");
+}
+
+void solver_refactor(const matrix_rows *a)
+{
+    cholmod_sparse upper = view_of(a);
     cholmod_factorize(&upper, factor, &common);
     require_no_error("factorization");
+}
+
+double solver_setup(const matrix_rows *a, double tol)
+{
+    (void)tol;
+    cholmod_sparse upper = view_of(a);
+    factor = cholmod_analyze(&upper, &common);
+    require_no_error("analysis");
+    solver_refactor(a);
     return 0;
 }
 

@@ -22,12 +22,23 @@ void solver_set(const char *name, const char *value)
     require(nestchol_set(solver, name, value));
 }
 
+static nestchol_matrix view_of(const matrix_rows *a)
+{
+    return (nestchol_matrix){a->n, a->offsets, a->indices, .values = a->values};
+}
+
+void solver_refactor(const matrix_rows *a)
+{
+    const nestchol_matrix matrix = view_of(a);
+    require(nestchol_update(solver, &matrix, NESTCHOL_REFACTOR));
+}
+
 double solver_setup(const matrix_rows *a, double tol)
 {
-    nestchol_matrix matrix = {
-        .n = a->n, .offsets = a->offsets, .indices = a->indices, .values = a->values};
+    const nestchol_matrix matrix = view_of(a);
     double earlier_startup = nestchol_get_report(solver)->startup_seconds;
-    require(nestchol_set_number(solver, "tol", tol));
+    if (tol > 0)
+        require(nestchol_set_number(solver, "tol", tol));
     if (a->coordinates)
         require(nestchol_set_coordinates(solver, a->n / 3, 3, a->coordinates));
     require(nestchol_analyse(solver, &matrix));

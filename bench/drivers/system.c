@@ -101,6 +101,22 @@ void count_entries(const matrix_rows *a, int *inside, int *outside)
     }
 }
 
+matrix_rows upper_triangle(const matrix_rows *a)
+{
+    matrix_rows upper = {a->n, a->first, a->count, a->block,
+                         .offsets = allocate(a->count + 1, sizeof *a->offsets)};
+    /* Only the pages that are filled become resident. */
+    upper.indices = allocate(a->offsets[a->count] - a->offsets[0], sizeof *a->indices);
+    upper.values = allocate(a->offsets[a->count] - a->offsets[0], sizeof *a->values);
+    for (int i = 0, q = 0; i < a->count; upper.offsets[++i] = q)
+        for (int p = a->offsets[i]; p < a->offsets[i + 1]; p++)
+            if (a->indices[p] >= a->first + i) {
+                upper.indices[q] = a->indices[p];
+                upper.values[q++] = a->values[p];
+            }
+    return upper;
+}
+
 void multiply(const matrix_rows *a, const double *x, double *y)
 {
     for (int i = 0; i < a->count; i++) {

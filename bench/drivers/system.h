@@ -24,6 +24,9 @@ matrix_rows share_rows(const matrix_rows *a, int part, int parts);
 /* How many entries of each row lie inside the square of a's own rows, and how many outside. */
 void count_entries(const matrix_rows *a, int *inside, int *outside);
 
+/* A copy of the entries from the diagonal on, with offsets from 0. */
+matrix_rows upper_triangle(const matrix_rows *a);
+
 /* y = A x, over a's rows. */
 void multiply(const matrix_rows *a, const double *x, double *y);
 

@@ -13,6 +13,7 @@ class Contender:
     driver: str
     arguments: tuple[str, ...] = ()
     serial: bool = False  # one thread, whatever the number of cores
+    one_rank: bool = False  # with a thread a core, although it could have a rank a core
     coordinates: bool = False  # told where the vertices are
 
     @property
@@ -63,3 +64,20 @@ GAMG = _also_reordered(_gamg(0), _gamg(0.02))
 ICC = _also_reordered(Contender("icc", "petsc", ("pc_type=bjacobi", "sub_pc_type=icc")))
 CHOLMOD = _also_reordered(Contender("cholmod", "cholmod"))
 CHOLMOD_SERIAL = Contender("cholmod serial", "cholmod", serial=True)
+# PARDISO's orderings are 3 for parallel nested dissection and 0 for minimum degree.
+PARDISO = [
+    Contender("pardiso nd", "pardiso", ("ordering=3",)),
+    Contender("pardiso nd two-level", "pardiso", ("ordering=3", "two-levels=1")),
+    Contender("pardiso md", "pardiso", ("ordering=0",)),
+]
+# MUMPS's are 7 for its own choice, 2 for minimum fill and 4 for PORD.
+MUMPS = [
+    Contender(
+        f"mumps {name} {'threads' if one_rank else 'ranks'}",
+        "mumps",
+        (f"ordering={ordering}",),
+        one_rank=one_rank,
+    )
+    for name, ordering in (("auto", 7), ("amf", 2), ("pord", 4))
+    for one_rank in (False, True)
+]

@@ -33,11 +33,14 @@ class Entry:
         """The median of one of the drivers' figures; NaN after a failure.
 
         "reuse" is a solve with the set-up already done: nestchol's second, or a peer's only one.
+        "refactor" is a factorization on the old analysis, and a solve.
         """
         if self.failure or not self.runs:
             return math.nan
         if figure == "reuse":
             return float(statistics.median(run.get("again", run)["solve"] for run in self.runs))
+        if figure == "refactor":
+            return float(statistics.median(run["refactored"]["total"] for run in self.runs))
         return float(statistics.median(run[figure] for run in self.runs))
 
 

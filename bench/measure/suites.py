@@ -12,12 +12,14 @@ from measure.contenders import (
     CHOLMOD_SERIAL,
     GAMG,
     ICC,
+    MUMPS,
+    PARDISO,
     Contender,
     nestchol,
     with_coordinates,
 )
 from measure.race import Race
-from problems.catalogue import HELD_OUT, SIX
+from problems.catalogue import DIRECT, DIRECT_HELD_OUT, HELD_OUT, SIX
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,17 @@ class Suite:
     verdict: Callable[[list[Race]], str]
     limit: float = 60
     reference: str | None = None
+    direct: bool = False  # as in Launcher
 
 
 def _against_all_peers(problems: list[str]) -> Suite:
     contenders = [nestchol(), *BOOMERAMG, *GAMG, *ICC, *CHOLMOD]
     return Suite(problems, contenders, verdicts.against_multigrid, reference="boomeramg")
+
+
+def _against_direct_solvers(problems: list[str]) -> Suite:
+    contenders = [nestchol("method=exact"), *PARDISO, CHOLMOD[-1], *MUMPS]
+    return Suite(problems, contenders, verdicts.against_direct_solvers, limit=120, direct=True)
 
 
 def _drop(*options: str) -> Contender:
@@ -51,15 +59,12 @@ SUITES = {
     ),
     "real": Suite(
         None,
-        [nestchol(), CHOLMOD_SERIAL, *CHOLMOD, *BOOMERAMG],
+        [nestchol(), CHOLMOD_SERIAL, *CHOLMOD, *PARDISO, *MUMPS, *BOOMERAMG],
         verdicts.against_best_peer,
         limit=3,
     ),
-    "exact": Suite(
-        ["fem3d-100k", "jump2d-1m"],
-        [nestchol("method=exact"), *CHOLMOD],
-        verdicts.against_best_peer,
-    ),
+    "exact": _against_direct_solvers(list(DIRECT)),
+    "exact-held-out": _against_direct_solvers(list(DIRECT_HELD_OUT)),
     "drop": Suite(
         ["fem3d-830k"],
         [_drop("leaves=1", "workers=1"), _drop("workers=2"), _drop("leaves=24")],

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import math
 
-from measure.race import Race, best
+from measure.race import Entry, Race, best
 from measure.tables import Cell, geometric_mean, table, time_or_failure, winner
 
 # On a real matrix nestchol should stay under this many times the best peer, plus these seconds.
 WORST_RATIO, WORST_SLACK = 3, 0.005
+LEAST_SECONDS = 0.002  # a shorter time counts as this
 # Where rounding puts the tolerance out of reach, its residual should be this close to CHOLMOD's.
 RESIDUAL_RATIO = 10
+
+
+def _counted(entries: list[Entry]) -> float:
+    return max(best(entries), LEAST_SECONDS)
 
 
 def _with_means(rows: list[tuple[list[Cell], list[float]]]) -> list[list[Cell]]:
@@ -42,11 +47,25 @@ def against_best_peer(races: list[Race]) -> str:
         ours, peers = race.family("nestchol"), race.peers()
         slow = best(ours) > WORST_RATIO * best(peers) + WORST_SLACK
         labels = [race.problem.name, time_or_failure(ours), time_or_failure(peers), winner(peers)]
-        return [*labels, "yes" if slow else ""], [best(ours) / best(peers)]
+        return [*labels, "yes" if slow else ""], [_counted(ours) / _counted(peers)]
 
     header = ["problem", "nestchol", "best peer", "which"]
     header += [f"over {WORST_RATIO} times + {WORST_SLACK} s", "nestchol / peer"]
     return table("Seconds against the fastest peer", header, _with_means(list(map(row, races))))
+
+
+def against_direct_solvers(races: list[Race]) -> str:
+    """In each figure, the best of the peers that finished over nestchol's."""
+    figures = ["total", "refactor", "reuse", "peak_rss"]
+
+    def row(race: Race) -> tuple[list[Cell], list[float]]:
+        ours, peers = race.family("nestchol"), race.peers()
+        labels = [race.problem.name, time_or_failure(ours), time_or_failure(peers), winner(peers)]
+        return labels, [best(peers, figure) / best(ours, figure) for figure in figures]
+
+    header = ["problem", "nestchol", "best peer", "which"]
+    header += ["from A to x", "refactor and solve", "further solve", "peak memory"]
+    return table("Seconds, and nestchol's gain", header, _with_means(list(map(row, races))))
 
 
 def attainable_residual(races: list[Race]) -> str:

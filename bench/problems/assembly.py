@@ -26,7 +26,7 @@ def _gradients(corners: Reals) -> tuple[Reals, Reals]:
     return np.hstack([-last.sum(axis=1, keepdims=True), last]), np.abs(determinants) / 6
 
 
-def _upper_part(matrices: Reals, unknowns: Indices, n: int) -> sparse.coo_matrix:
+def upper_part(matrices: Reals, unknowns: Indices, n: int) -> sparse.coo_matrix:
     """The upper triangle of the sum of element matrices. A negative unknown is constrained."""
     i, j = np.triu_indices(unknowns.shape[1])
     rows = np.minimum(unknowns[:, i], unknowns[:, j])
@@ -44,6 +44,12 @@ def _sum(parts: list[sparse.coo_matrix]) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, (rows, columns)), shape=parts[0].shape)
 
 
+def sum_of_upper_parts(parts: list[sparse.coo_matrix]) -> sparse.csr_matrix:
+    """The exactly symmetric matrix whose upper triangle is the sum of these."""
+    upper = _sum(parts).tocoo()
+    return _sum([upper, sparse.triu(upper, k=1).T])
+
+
 def _assemble(
     mesh: Mesh, free: NDArray[np.bool_], components: int, integrand: Integrand
 ) -> sparse.csr_matrix:
@@ -57,9 +63,8 @@ def _assemble(
         cells = mesh.tetrahedra[start : start + batch]
         gradients, volumes = _gradients(mesh.points[cells])
         matrices = integrand(gradients) * volumes[:, None, None]
-        parts.append(_upper_part(matrices, unknowns[cells].reshape(len(cells), -1), n))
-    upper = _sum(parts).tocoo()
-    return _sum([upper, sparse.triu(upper, k=1).T])
+        parts.append(upper_part(matrices, unknowns[cells].reshape(len(cells), -1), n))
+    return sum_of_upper_parts(parts)
 
 
 def diffusion(mesh: Mesh, anisotropy: float, seed: int) -> tuple[sparse.csr_matrix, Reals]:

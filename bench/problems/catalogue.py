@@ -12,9 +12,15 @@ from scipy.io import mmread
 from problems import files
 from problems.condition import scaled_condition
 
-FEM = Path(__file__).parent.parent / "fem.py"
+BENCH = Path(__file__).parent.parent
+MAKERS = {
+    **dict.fromkeys(["fem3d", "elastic3d"], "fem.py"),
+    **dict.fromkeys(
+        ["plane-strain", "biharmonic", "beam", "roof", "q2-solid", "maxwell"], "lattice.py"
+    ),
+}
 
-# The arguments of fem.py, or of `nestchol generate` for the other families.
+# The arguments of those programs, or of `nestchol generate` for the other families.
 SIX = {
     "fem3d-100k": "fem3d",
     "fem3d-830k": "fem3d --refinements 2",
@@ -33,6 +39,26 @@ HELD_OUT = {
     "elastic3d-bracket": "elastic3d --shape bracket --maxh 0.06 --poisson 0.4",
     "elastic3d-cavity": "elastic3d --shape cavity --maxh 0.1 --refinements 2 --poisson 0.2",
     "powerlaw-500k": "powerlaw 500000 --seed 6",
+}
+DIRECT = {
+    "fem3d-100k": SIX["fem3d-100k"],
+    "jump2d-1m": SIX["jump2d-1m"],
+    "plane-strain-402k": "plane-strain 448 448",
+    "biharmonic-250k": "biharmonic 500",
+    "beam-270k": "beam 532 12 12",
+    "roof-218k": "roof 134 135 3",
+    "q2-solid-104k": "q2-solid 16 16 16 --poisson 0.45",
+    "maxwell-279k": "maxwell 46",
+}
+DIRECT_HELD_OUT = {
+    "fem3d-bracket-small": "fem3d --shape bracket --maxh 0.05 --seed 2 --anisotropy 3",
+    "elastic3d-cavity-small": "elastic3d --shape cavity --maxh 0.09 --poisson 0.499",
+    "lap3d-125k": "lap3d 50",
+    "lap2d-490k": "lap2d 700",
+    "plane-strain-strip": "plane-strain 900 150",
+    "beam-thick": "beam 200 20 14",
+    "roof-small": "roof 110 70 3",
+    "maxwell-110k": "maxwell 34",
 }
 # Netgen's meshes grow in jumps, so these come only near the thesis's twelve sizes: from 1,700 to
 # 5.4 million unknowns. Each is the coarse mesh's edge length and the count of refinements.
@@ -64,6 +90,8 @@ RECIPES = {
     **THESIS_GRIDS,
     **SIX,
     **HELD_OUT,
+    **DIRECT,
+    **DIRECT_HELD_OUT,
     "elastic3d-nu49": "elastic3d --poisson 0.49",
     "lap3d-8m": "lap3d 200",
     "fem3d-5.4m": "fem3d --maxh 0.051 --refinements 3",
@@ -96,8 +124,8 @@ class Cache:
         coordinates = self.folder / f"{name}-xyz.mtx" if family == "elastic3d" else None
         if not matrix.exists():
             print(f"Generating {matrix}", file=sys.stderr)
-            on_mesh = family in ("fem3d", "elastic3d")
-            maker = [str(FEM)] if on_mesh else [str(self.nestchol), "generate"]
+            script = MAKERS.get(family)
+            maker = [str(BENCH / script)] if script else [str(self.nestchol), "generate"]
             command = [*maker, family, *arguments, "-o", str(matrix)]
             if coordinates:
                 command += ["--coordinates", str(coordinates)]

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from measure import contenders
 from measure.launch import Launcher, Limit
-from problems import assembly, files, mesh
+from problems import assembly, files, lattice, mesh
 from problems.catalogue import Problem
 from problems.condition import scaled_condition
 
@@ -42,6 +42,15 @@ class Problems(unittest.TestCase):
         forces = (a @ np.cross(points, [1, 2, 3]).ravel()).reshape(-1, 3)
         self.assertLess(np.abs(forces[points[:, 0] > 0.5]).max(), 1e-12)
 
+    def test_a_stretched_lattice_has_the_energy_of_the_continuum(self):
+        poisson = 0.4
+        modulus = (1 - poisson) / ((1 + poisson) * (1 - 2 * poisson))
+        for axes, degree in ((2, 1), (3, 1), (3, 2)):
+            a = lattice.solid(lattice.box(*[1] * axes), [2] * axes, degree, poisson)
+            u = np.zeros((2 * degree, (2 * degree + 1) ** (axes - 1), axes))
+            u[:, :, 0] = np.linspace(0, 1, 2 * degree + 1)[1:, None]
+            self.assertAlmostEqual(u.ravel() @ a @ u.ravel(), modulus)
+
     def test_condition_of_a_rescaled_chain(self):
         for n in (10, 5000):  # Lanczos alone, and through a factorization
             scale = sparse.diags(np.logspace(0, 6, n))
@@ -63,6 +72,15 @@ class Runs(unittest.TestCase):
         for contender in [contenders.nestchol(), *peers]:
             with self.subTest(contender.name):
                 self.assertNotIn("failure", LAUNCHER.run(self.problem, contender, PLENTY))
+
+    def test_each_direct_driver_factors_again(self):
+        launcher = replace(LAUNCHER, direct=True)
+        ours = contenders.nestchol("method=exact")
+        for contender in [ours, contenders.CHOLMOD[0], contenders.MUMPS[0]]:
+            with self.subTest(contender.name):
+                record = launcher.run(self.problem, contender, PLENTY)
+                self.assertNotIn("failure", record)
+                self.assertLess(record["refactored"]["backward_error"], 1e-13)
 
     def test_a_large_residual_does_not_count(self):
         hasty = contenders.Contender("icc", "petsc", ("ksp_max_it=2",))
