@@ -16,11 +16,12 @@ jansson = dependency('jansson', include_type: 'system')
 archive = dependency('libarchive', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 starpu = dependency('starpu-1.4', 'starpu-1.3', include_type: 'system')
+openblas = dependency('openblas', include_type: 'system')
 library_deps = [
   libm, jansson, archive, zlib, starpu,
   dependency('threads'), dependency('dl'),
   dependency('hwloc', include_type: 'system'),
-  dependency('openblas', include_type: 'system'),
+  openblas,
   dependency('lapacke', include_type: 'system'),
   cc.find_library('scotch'), cc.find_library('scotcherr'),
   cc.find_library('camd'), cc.find_library('amd'),

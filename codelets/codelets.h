@@ -34,8 +34,10 @@ void nc_submit_factor(nc_queue *queue, const nc_recipe *recipe, uint64_t seed, n
 /* The strips go by their numbers in nc_strip_of. */
 void nc_submit_assemble_strip(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node,
                               int strip);
-void nc_submit_factor_strip(nc_queue *queue, nc_node_data *node, int strip);
-void nc_submit_update_strip(nc_queue *queue, nc_node_data *node, int pivots, int strip);
+void nc_submit_factor_strip(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node,
+                            int strip);
+void nc_submit_update_strip(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node,
+                            int pivots, int strip);
 
 /* ---- A solve ---- */
 

@@ -5,9 +5,14 @@
 
 enum { PIVOTS, STRIP };
 
+typedef struct argument {
+    const nc_recipe *recipe;
+} argument;
+
 static nestchol_status run(const nc_call *call)
 {
-    return nc_update_strip(call->block[PIVOTS], call->block[STRIP]);
+    const argument *job = call->argument;
+    return nc_update_strip(job->recipe, call->block[PIVOTS], call->block[STRIP]);
 }
 
 static double cost(const nc_task *task)
@@ -17,11 +22,13 @@ static double cost(const nc_task *task)
 
 NC_DEFINE_CODELET(codelet, "update_strip", run, cost, [PIVOTS] = STARPU_R, [STRIP] = STARPU_RW);
 
-void nc_submit_update_strip(nc_queue *queue, nc_node_data *node, int pivots, int strip)
+void nc_submit_update_strip(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node,
+                            int pivots, int strip)
 {
-    nc_submit(
-        queue,
-        &(nc_task){
-            &codelet, node->placement,
-            .data = {[PIVOTS] = nc_strip_of(node, pivots), [STRIP] = nc_strip_of(node, strip)}});
+    const argument job = {recipe};
+    nc_submit(queue,
+              &(nc_task){&codelet,
+                         node->placement,
+                         {[PIVOTS] = nc_strip_of(node, pivots), [STRIP] = nc_strip_of(node, strip)},
+                         NC_ARGUMENT(job)});
 }

@@ -41,7 +41,7 @@ module nestchol
     integer(c_int64_t) :: peak_bytes
     real(c_double) :: startup_seconds, analyse_seconds, factor_seconds, solve_seconds
     real(c_double) :: backward_error
-    type(c_ptr) :: converged_by, workers_set_by
+    type(c_ptr) :: converged_by, workers_set_by, precision
   end type
 
   ! nestchol_csr(offsets, indices, values, storage): a view of 1-based CSR arrays, which must have

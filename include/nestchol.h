@@ -149,8 +149,9 @@ NESTCHOL_API nestchol_status nestchol_solve(nestchol_solver *solver, int64_t cou
                                             const double *guess, double tol, double *x);
 
 /* z = M^-1 r for `count` vectors. M is symmetric positive definite, and stays the same until the
- * next factorization. (nestchol_solve may factor again, under the method "auto" or on a singular
- * matrix.) */
+ * next factorization. (nestchol_solve may factor again, under the method "auto", on a singular
+ * matrix or from floats to doubles.) An exact factor that the solver chose to make in floats is
+ * first made again in doubles. */
 NESTCHOL_API nestchol_status nestchol_apply(nestchol_solver *solver, int64_t count, const double *r,
                                             double *z);
 
@@ -186,6 +187,7 @@ typedef struct nestchol_report {
     double backward_error;      /* |b - A x| over the norm of |A| |x| + |b|; the largest */
     const char *converged_by;   /* "residual", "energy", "error", "backward_error", or "" */
     const char *workers_set_by; /* what chose the count of workers */
+    const char *precision;      /* of an exact factor, "single" or "double"; otherwise "" */
 } nestchol_report;
 
 NESTCHOL_API const nestchol_report *nestchol_get_report(const nestchol_solver *solver);
@@ -196,8 +198,9 @@ NESTCHOL_API nestchol_status nestchol_report_json(nestchol_solver *solver, int d
                                                   const char **json);
 
 /* The properties of any square matrix, SPD or not, as one JSON object: n, nnz, symmetric,
- * diagonal_min, diagonal_max, components, block_size, method (null if A would be refused) and
- * reason. The text lasts until the next call on `solver`, whose own matrix stays as it is. */
+ * diagonal_min, diagonal_max, components, block_size, method (null if A would be refused),
+ * reason, and exact_factor (its entries, operations and bytes, or null). The text lasts until the
+ * next call on `solver`, whose own matrix stays as it is. */
 NESTCHOL_API nestchol_status nestchol_describe(nestchol_solver *solver, const nestchol_matrix *a,
                                                const char **json);
 

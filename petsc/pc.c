@@ -197,6 +197,8 @@ static PetscErrorCode reset(PC pc)
     } else {
         PetscCall(nc_require(pc, nestchol_create(&self->solver)));
     }
+    if (!self->solve) /* a factor in floats would be made again at its first application */
+        PetscCall(nc_require(pc, nestchol_set(self->solver, "precision", "double")));
     for (int k = 0; k < self->option_count; k++) {
         const char *name = nestchol_option_at(k)->name;
         if (self->given[k])

@@ -5,13 +5,13 @@ library_sources += files(
   'sparse/buckets.c', 'sparse/components.c', 'sparse/features.c', 'sparse/fields.c',
   'sparse/import.c', 'sparse/model.c', 'sparse/null_space.c', 'sparse/rows.c', 'sparse/sell.c',
   'sparse/survey.c',
-  'tree/build.c', 'tree/cells.c', 'tree/cluster.c', 'tree/dissect.c', 'tree/order.c', 'tree/scotch.c',
-  'tree/smooth.c', 'tree/summand.c', 
-  'factor/dense.c', 'factor/diagonal/rule.c', 'factor/drop/drop.c', 'factor/drop/rule.c',
+  'tree/build.c', 'tree/cells.c', 'tree/cluster.c', 'tree/dissect.c', 'tree/order.c',
+  'tree/refined.c', 'tree/scotch.c', 'tree/separator.c', 'tree/smooth.c', 'tree/summand.c',
+  'tree/thin.c', 'tree/vertices.c',
+  'factor/diagonal/rule.c', 'factor/drop/drop.c', 'factor/drop/rule.c',
   'factor/exact/multifrontal.c', 'factor/exact/rule.c', 'factor/exact/strips.c',
   'factor/exact/supernodes.c', 'factor/factor.c', 'factor/facts.c', 'factor/front.c',
-  'factor/levels.c', 'factor/panels.c', 'factor/sample/rule.c',
-  'factor/shape.c',
+  'factor/levels.c', 'factor/panels.c', 'factor/pivot.c', 'factor/sample/rule.c', 'factor/shape.c',
   'coarse/correction.c', 'coarse/space.c',
   'operator/magnitude.c', 'operator/operator.c', 'operator/residual.c', 'operator/sweeps.c',
   'operator/vectors.c',
@@ -37,6 +37,8 @@ kernel_flags = ['-ffp-contract=fast', '-fassociative-math', '-fno-signed-zeros',
   '-fno-trapping-math']
 kernel_sets = {
   'kernels': [kernel_sources, kernel_flags],
+  'doubles': [files('factor/dense.c'), ['-ffp-contract=fast', '-fno-math-errno']],
+  'floats': [files('factor/dense.c'), ['-ffp-contract=fast', '-fno-math-errno', '-DNC_IN_FLOATS']],
   'precise': [files('operator/precise_product.c'), ['-ffp-contract=off']],
 }
 instruction_sets = {'portable': []}
@@ -51,6 +53,7 @@ foreach name, flags : instruction_sets
   foreach kind, set : kernel_sets
     library_parts += static_library(kind + '-' + name, set[0],
       c_args: set[1] + flags + ['-DNC_ISA=' + name], include_directories: private_include,
+      dependencies: openblas.partial_dependency(compile_args: true, includes: true),
       gnu_symbol_visibility: 'hidden', pic: true)
   endforeach
 endforeach

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from problems.assembly import ENTRIES_PER_BATCH, sum_of_upper_parts, upper_part
 from problems.mesh import Reals
@@ -28,7 +28,7 @@ def roof(points: Reals) -> Reals:
 
 def _reference_gradients(degree: int, dimensions: int) -> tuple[Reals, Reals]:
     """The shape functions' gradients, indexed (Gauss point, node, axis), and the weights."""
-    points, weights = np.polynomial.legendre.leggauss(degree + 1)
+    points, weights = special.roots_legendre(degree + 1)
     basis = np.linalg.inv(np.vander(np.linspace(-1, 1, degree + 1)))
     values = np.column_stack([np.polyval(p, points) for p in basis.T])
     slopes = np.column_stack([np.polyval(np.polyder(p), points) for p in basis.T])

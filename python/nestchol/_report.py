@@ -44,6 +44,7 @@ class Report:
     backward_error: float
     converged_by: str
     workers_set_by: str
+    precision: str
 
 
 _NAMES = [field.name for field in fields(Report)]

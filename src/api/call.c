@@ -28,7 +28,8 @@ void nc_forget_matrix(nestchol_solver *solver)
                                        .scheduler = "none",
                                        .mapping = "",
                                        .converged_by = "",
-                                       .workers_set_by = ""};
+                                       .workers_set_by = "",
+                                       .precision = ""};
 }
 
 static nestchol_status begin(nestchol_solver *solver, bool direct, nc_phase phase)
@@ -65,6 +66,9 @@ static void complete_report(nestchol_solver *solver)
     const bool analysed = solver->stage != NC_NO_MATRIX;
     nestchol_report *report = &solver->report;
     report->method = analysed ? solver->plan.recipe.rule->name : "";
+    report->precision = !analysed || !solver->plan.recipe.rule->exact ? ""
+                        : solver->plan.recipe.single                  ? "single"
+                                                                      : "double";
     report->reason = analysed ? solver->plan.reason : "";
     if (!nc_solver_reducer(solver))
         report->leaves = nc_leaf_count(&solver->data.tree);

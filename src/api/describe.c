@@ -26,6 +26,29 @@ static nestchol_status examine(const nc_parallel *parallel, description *d)
     return nc_find_components(&matrix->a, &matrix->arena, &d->components);
 }
 
+/* What `exact` would take, from its symbolic factorization. It is null where A is refused, and
+ * where even the count would take too much: time, without small separators, or memory. */
+static nestchol_status predict_exact_factor(nestchol_solver *trial, const description *d,
+                                            json_t **prediction)
+{
+    *prediction = json_null();
+    if (trial->stage == NC_NO_MATRIX)
+        return NESTCHOL_OK;
+    if (!trial->plan.recipe.rule->exact) {
+        if (d->matrix.features.expander)
+            return NESTCHOL_OK;
+        NC_TRY(nestchol_set(trial, "method", "exact"));
+        const nestchol_status status = nestchol_analyse(trial, d->given);
+        if (status != NESTCHOL_OK)
+            return status == NESTCHOL_OUT_OF_MEMORY && trial->ledger.refused ? NESTCHOL_OK : status;
+    }
+    const nc_exact_count count = nc_count_exact(&trial->data.tree, trial->data.facts);
+    const double bytes = nc_exact_bytes(count, trial->plan.recipe.single);
+    *prediction = json_pack("{sf sf sf ss}", "entries", count.entries, "operations", count.flops,
+                            "bytes", bytes, "precision", trial->report.precision);
+    return NESTCHOL_OK;
+}
+
 /* The method is that of a trial analysis, by a solver with the same options. */
 static nestchol_status describe(nestchol_solver *solver, nestchol_solver *trial, description *d,
                                 const char **json)
@@ -46,6 +69,13 @@ static nestchol_status describe(nestchol_solver *solver, nestchol_solver *trial,
         nc_json_number(d->survey.most_diagonal), "components", d->components.count, "block_size",
         d->matrix.features.model.fields.count, "method", status ? NULL : trial->report.method,
         "reason", status ? nestchol_message() : trial->report.reason);
+    json_t *prediction;
+    const nestchol_status predicted = predict_exact_factor(trial, d, &prediction);
+    if (json_object_set_new(object, "exact_factor", prediction) || predicted != NESTCHOL_OK) {
+        json_decref(object);
+        object = NULL;
+    }
+    NC_TRY(predicted);
     return nc_publish_json(solver, object, json);
 }
 

@@ -105,18 +105,19 @@ static json_t *summary(const nestchol_solver *solver)
     const char *status =
         r->status == NESTCHOL_OK && solver->solved ? "converged" : nestchol_status_name(r->status);
     return json_pack(
-        "{ss sI sI ss ss sI so so ss sI sI sI sf sI sI sI sI ss sI ss ss sI s{sf sf sf sf} so}",
+        "{ss sI sI ss ss ss sI so so ss sI sI sI sf sI sI sI sI ss sI ss ss sI s{sf sf sf sf} so}",
         "status", status, "n", (json_int_t)r->n, "nnz", (json_int_t)r->nnz, "method", r->method,
-        "reason", r->reason, "iterations", (json_int_t)r->iterations, "relative_residual",
-        nc_json_number(r->relative_residual), "backward_error", nc_json_number(r->backward_error),
-        "converged_by", r->converged_by, "levels", (json_int_t)r->levels, "leaves",
-        (json_int_t)r->leaves, "block_size", (json_int_t)r->block_size, "fill", r->fill, "repairs",
-        (json_int_t)r->repairs, "null_pivots", (json_int_t)r->null_pivots, "factorizations",
-        (json_int_t)r->factorizations, "workers", (json_int_t)r->workers, "workers_set_by",
-        r->workers_set_by, "unused_cores", (json_int_t)r->unused_cores, "scheduler", r->scheduler,
-        "mapping", r->mapping, "peak_bytes", (json_int_t)r->peak_bytes, "seconds", "startup",
-        r->startup_seconds, "analyse", r->analyse_seconds, "factor", r->factor_seconds, "solve",
-        r->solve_seconds, "worker_table", worker_table(nc_executor_report(solver->executor)));
+        "reason", r->reason, "precision", r->precision, "iterations", (json_int_t)r->iterations,
+        "relative_residual", nc_json_number(r->relative_residual), "backward_error",
+        nc_json_number(r->backward_error), "converged_by", r->converged_by, "levels",
+        (json_int_t)r->levels, "leaves", (json_int_t)r->leaves, "block_size",
+        (json_int_t)r->block_size, "fill", r->fill, "repairs", (json_int_t)r->repairs,
+        "null_pivots", (json_int_t)r->null_pivots, "factorizations", (json_int_t)r->factorizations,
+        "workers", (json_int_t)r->workers, "workers_set_by", r->workers_set_by, "unused_cores",
+        (json_int_t)r->unused_cores, "scheduler", r->scheduler, "mapping", r->mapping, "peak_bytes",
+        (json_int_t)r->peak_bytes, "seconds", "startup", r->startup_seconds, "analyse",
+        r->analyse_seconds, "factor", r->factor_seconds, "solve", r->solve_seconds, "worker_table",
+        worker_table(nc_executor_report(solver->executor)));
 }
 
 /* From malloc. Text from json_dumps would belong to whatever allocator the host gave Jansson. */

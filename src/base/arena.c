@@ -119,7 +119,8 @@ static nc_chunk *take_fitting(nc_chunk **list, size_t bytes, size_t most_charged
     return chunk;
 }
 
-/* Only chunks of the usual sizes wait for another use. A larger one would mostly go to waste. */
+/* Only chunks of the usual sizes wait for another use. A larger one would mostly go to waste, and
+ * the smallest, which malloc keeps anyway, would make the list long. */
 static void give_back(nc_arena *arena, nc_chunk **list)
 {
     nc_ledger *ledger = arena->ledger;
@@ -127,7 +128,8 @@ static void give_back(nc_arena *arena, nc_chunk **list)
         nc_chunk *chunk = *list;
         *list = chunk->next;
         arena->total -= chunk->size;
-        if (!ledger || ledger->freed != NC_TO_OTHER_ARENAS || chunk->size > LARGEST_STEP) {
+        if (!ledger || ledger->freed != NC_TO_OTHER_ARENAS || chunk->size > LARGEST_STEP ||
+            chunk->size <= UNIT) {
             release(ledger, chunk);
             continue;
         }

@@ -1,6 +1,7 @@
 #include "base/block.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/numbers.h"
 
@@ -34,6 +35,18 @@ nestchol_status nc_block_resize(nc_block *block, size_t size)
     }
     block->size = size;
     return NESTCHOL_OK;
+}
+
+void nc_block_prefault(const nc_block *block)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 1 << 16 }; /* a multiple of any page size */
+    const size_t skipped = -(uintptr_t)block->bytes % PAGE;
+    if (block->size > skipped + PAGE)
+        madvise(block->bytes + skipped, (block->size - skipped) / PAGE * PAGE, MADV_POPULATE_WRITE);
+#else
+    (void)block;
+#endif
 }
 
 void *nc_next_array(nc_layout *layout, int64_t count, size_t size)

@@ -40,6 +40,9 @@ typedef struct nc_block_list {
 
 typedef nestchol_status nc_block_reader(void *context, const nc_block *block);
 
+/* Ask the kernel for all its pages at once, which is twice as fast as a fault for each. */
+void nc_block_prefault(const nc_block *block);
+
 /* ---- Views ---- */
 
 typedef struct nc_layout {

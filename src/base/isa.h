@@ -40,4 +40,12 @@ static inline nc_isa nc_best_isa(void)
 /* For a function whose constant arguments should select a variant at compile time. */
 #define NC_INLINE static inline __attribute__((always_inline))
 
+/* Before a loop whose turns are independent, so that GCC vectorizes it without testing for overlap.
+ * Clang makes that test at run time. */
+#ifdef __clang__
+#define NC_INDEPENDENT
+#else
+#define NC_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #endif

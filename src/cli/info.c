@@ -1,4 +1,6 @@
 /* nestchol info */
+#include <math.h>
+
 #include "cli/arguments.h"
 #include "cli/json.h"
 #include "cli/paths.h"
@@ -47,6 +49,12 @@ static void print_facts(const nestchol_file *file, const json_t *facts)
     printf("right-hand sides  %lld\n", (long long)file->vectors.count);
     printf("method            %s (%s)\n", method ? method : "none",
            json_string_value(json_object_get(facts, "reason")));
+    const json_t *exact = json_object_get(facts, "exact_factor");
+    if (json_is_object(exact))
+        printf("exact factor      %.3g entries, %.3g operations, about %.0f MB in %s precision\n",
+               nc_number_in(exact, "entries"), nc_number_in(exact, "operations"),
+               ceil(nc_number_in(exact, "bytes") / 1e6),
+               json_string_value(json_object_get(exact, "precision")));
 }
 
 static int run(int argc, char **argv)

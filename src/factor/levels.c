@@ -56,16 +56,16 @@ static nestchol_status finish_densely(const nc_node_job *job, nc_panel last)
 {
     const nc_rows schur = nc_open_front(job->schur).rows;
     const int64_t n = last.rows;
-    memset(last.value, 0, (size_t)(n * n) * sizeof *last.value);
+    double *value = memset(last.value, 0, (size_t)(n * n) * sizeof *value);
     for (int64_t i = 0; i < n; i++) {
-        last.value[i * n + i] = schur.diagonal[i];
+        value[i * n + i] = schur.diagonal[i];
         for (int64_t p = schur.start[i]; p < schur.start[i + 1]; p++)
-            last.value[NC_MIN(i, schur.index[p]) * n + NC_MAX(i, schur.index[p])] = schur.value[p];
+            value[NC_MIN(i, schur.index[p]) * n + NC_MAX(i, schur.index[p])] = schur.value[p];
     }
     NC_TRY(nc_create_schur(0, 0, job->schur, &(nc_rows){0}));
     nc_add_level(job->facts, (nc_level){n, n, nc_trapezoid_entries(n, n), 0});
-    return nc_dense_factor(last.value, n, last.rows, last.rows, job->scratch,
-                           &job->facts->null_pivots);
+    return nc_dense_kernels_for(job->recipe->isa, NC_DOUBLE)
+        ->factor(last, &job->facts->null_pivots);
 }
 
 /* The candidates that are left go to the parent or, without a halo, to a dense last level. */
@@ -77,6 +77,7 @@ static nestchol_status store_factor(const nc_node_job *job, const nc_elimination
     nc_stored_panel last = {0};
     NC_TRY(nc_plan_columns(&e->columns, e->pivot, factor.size, e->precision, e->gain, e->scratch,
                            &packing));
+    factor.dense.precision = NC_DOUBLE;
     factor.columns = packing.sizes;
     factor.column_count = e->columns.n;
     if (dense)

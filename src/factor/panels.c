@@ -16,7 +16,7 @@ void nc_arrange_panels(nc_panels *panels, nc_layout *layout)
 {
     panels->panel = NC_ARRAY(layout, nc_stored_panel, panels->count);
     panels->index = NC_ARRAY(layout, int32_t, panels->index_count);
-    panels->value = NC_ARRAY(layout, double, panels->value_count);
+    panels->value = nc_next_array(layout, panels->value_count, panels->precision);
 }
 
 static void arrange(void *view, nc_layout *layout)
@@ -38,6 +38,6 @@ nc_panels nc_open_panels(const nc_block *block)
 
 int64_t nc_panels_bytes(const nc_panels *panels)
 {
-    return panels->value_count * (int64_t)sizeof *panels->value +
+    return panels->value_count * panels->precision +
            panels->index_count * (int64_t)sizeof *panels->index;
 }

@@ -3,13 +3,14 @@
 #ifndef NC_FACTOR_PANELS_H
 #define NC_FACTOR_PANELS_H
 
-#include "base/block.h"
+#include "sparse/sell.h"
 
 /* The first `columns` of its rows are also its columns. */
 typedef struct nc_panel {
     int32_t rows, columns;
     int32_t *index; /* rows */
-    double *value;  /* rows x columns, by columns; above the diagonal it is undefined */
+    void *value;    /* rows x columns, by columns; above the diagonal it is undefined */
+    nc_precision precision;
 } nc_panel;
 
 /* A panel as it is stored, with offsets into its list's arrays. */
@@ -24,13 +25,15 @@ typedef struct nc_panels {
     int64_t index_count, value_count;
     nc_stored_panel *panel;
     int32_t *index;
-    double *value;
+    char *value;
+    nc_precision precision; /* floats or doubles */
 } nc_panels;
 
 static inline nc_panel nc_panel_at(const nc_panels *panels, int32_t k)
 {
     const nc_stored_panel p = panels->panel[k];
-    return (nc_panel){p.rows, p.columns, panels->index + p.index, panels->value + p.value};
+    return (nc_panel){p.rows, p.columns, panels->index + p.index,
+                      panels->value + p.value * panels->precision, panels->precision};
 }
 
 /* Add one panel to the sizes of a list. Returns its place there. */

@@ -18,6 +18,7 @@ typedef struct nc_recipe {
     nc_ordering ordering;
     nc_isa isa;
     bool precise; /* store L in the next wider type, since next to nothing is dropped */
+    bool single;  /* dense fronts are in floats, so that a small pivot is a breakdown */
 } nc_recipe;
 
 static inline bool nc_is_pinned(const nc_recipe *recipe, const nc_summand *summand, int32_t k)

@@ -64,6 +64,8 @@ static double distance_to_goal(nc_rhs_progress *rhs)
         distance = fmax(distance, sqrt(rhs->rr / rhs->first_rr) / goal->residual);
     if (goal->preconditioned > 0)
         distance = fmax(distance, sqrt(rhs->rz / rhs->first_rz) / goal->preconditioned);
+    if (goal->after_one_step > 0 && rhs->steps > 0)
+        distance = fmax(distance, sqrt(rhs->rz / rhs->second_rz) / goal->after_one_step);
     if (goal->error > 0)
         distance = fmax(distance, error / goal->error);
     if (goal->own_error > 0)
@@ -178,6 +180,7 @@ bool nc_may_go_on(nc_progress *progress, int c, double rr, double rz)
     }
     const double beta = rz / rhs->rz;
     rhs->rz = rz;
+    rhs->second_rz = rhs->steps == 1 ? rz : rhs->second_rz;
     rhs->least_rz = fmin(rhs->least_rz, rz);
     rhs->pmp = rz + beta * beta * rhs->pmp;
     rhs->ritz_overlap *= beta;

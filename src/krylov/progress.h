@@ -10,6 +10,7 @@
 typedef struct nc_goal {
     double residual;         /* on |r|, relative to the first */
     double preconditioned;   /* on sqrt(r^T M^-1 r), likewise */
+    double after_one_step;   /* on the same, relative to what the first step left */
     double error;            /* on the estimated error, relative to the larger of x and d */
     double own_error;        /* on the same, relative to d */
     double energy;           /* on the last few steps, relative to the larger of x and d */
@@ -53,7 +54,7 @@ typedef struct nc_rhs_progress {
 
     bool running;
     int64_t steps; /* of this run */
-    double first_rr, rr, first_rz, least_rz, rz;
+    double first_rr, rr, first_rz, second_rz, least_rz, rz;
     double pmp;                     /* p^T M p */
     double ritz, ritz_overlap;      /* see estimate_amplification */
     double error_norm, d_norm;      /* 2-norms, as of the last step's start */

@@ -104,39 +104,84 @@ NC_INLINE void move_rows(const nc_panel *p, int32_t rows, int64_t width, bool ba
                 work[i * width + c] = y[p->index[i] * width + c];
 }
 
-NC_INLINE void forward_panel(const nc_panel *p, int64_t width, double *y, double *restrict work,
-                             double *restrict rz)
+/* A panel's columns are taken so many at a time, which saves passes over `work`. */
+enum { GROUP = 4 };
+
+NC_INLINE double entry_of(const nc_panel *p, nc_precision precision, int64_t i, int64_t j)
 {
-    const int64_t rows = p->rows;
-    move_rows(p, p->rows, width, false, y, work);
-    for (int64_t j = 0; j < p->columns; j++) {
-        const double *restrict column = p->value + j * rows;
-        double source[NC_LANES];
-        for (int64_t c = 0; c < width; c++) {
-            source[c] = work[j * width + c] /= column[j];
-            rz[c] += source[c] * source[c];
-        }
-        for (int64_t i = j + 1; i < rows; i++)
-            for (int64_t c = 0; c < width; c++)
-                work[i * width + c] -= column[i] * source[c];
-    }
-    move_rows(p, p->rows, width, true, y, work);
+    return precision == NC_FLOAT ? ((const float *)p->value)[j * p->rows + i]
+                                 : ((const double *)p->value)[j * p->rows + i];
 }
 
-NC_INLINE void backward_panel(const nc_panel *p, int64_t width, double *y, double *restrict work)
+NC_INLINE void forward_columns(const nc_panel *p, nc_precision precision, int64_t first, int count,
+                               int64_t width, double *restrict work, double *restrict rz)
 {
-    const int64_t rows = p->rows;
-    move_rows(p, p->rows, width, false, y, work);
-    for (int64_t j = p->columns - 1; j >= 0; j--) {
-        const double *restrict column = p->value + j * rows;
-        double sum[NC_LANES] = {0};
-        for (int64_t i = j + 1; i < rows; i++)
-            for (int64_t c = 0; c < width; c++)
-                sum[c] += column[i] * work[i * width + c];
+    double source[GROUP][NC_BATCH];
+    for (int j = 0; j < count; j++)
+        for (int64_t c = 0; c < width; c++) {
+            double sum = work[(first + j) * width + c];
+            for (int k = 0; k < j; k++)
+                sum -= entry_of(p, precision, first + j, first + k) * source[k][c];
+            source[j][c] = work[(first + j) * width + c] =
+                sum / entry_of(p, precision, first + j, first + j);
+            rz[c] += nc_square(source[j][c]);
+        }
+    for (int64_t i = first + count; i < p->rows; i++)
         for (int64_t c = 0; c < width; c++)
-            work[j * width + c] = (work[j * width + c] - sum[c]) / column[j];
+            for (int j = 0; j < count; j++)
+                work[i * width + c] -= entry_of(p, precision, i, first + j) * source[j][c];
+}
+
+NC_INLINE void backward_columns(const nc_panel *p, nc_precision precision, int64_t first, int count,
+                                int64_t width, double *restrict work)
+{
+    double sum[GROUP][NC_BATCH] = {0};
+    for (int64_t i = first + count; i < p->rows; i++)
+        for (int j = 0; j < count; j++)
+            for (int64_t c = 0; c < width; c++)
+                sum[j][c] += entry_of(p, precision, i, first + j) * work[i * width + c];
+    for (int j = count - 1; j >= 0; j--)
+        for (int64_t c = 0; c < width; c++) {
+            double *x = &work[(first + j) * width + c];
+            *x = (*x - sum[j][c]) / entry_of(p, precision, first + j, first + j);
+            for (int k = 0; k < j; k++)
+                sum[k][c] += entry_of(p, precision, first + j, first + k) * *x;
+        }
+}
+
+NC_INLINE void sweep_panel(const nc_panel *p, nc_precision precision, action kind, int64_t width,
+                           double *y, double *restrict work, double *restrict rz)
+{
+    const int64_t grouped = p->columns / GROUP * (int64_t)GROUP;
+    move_rows(p, p->rows, width, false, y, work);
+    if (kind == FORWARD) {
+        for (int64_t j = 0; j < grouped; j += GROUP)
+            forward_columns(p, precision, j, GROUP, width, work, rz);
+        for (int64_t j = grouped; j < p->columns; j++)
+            forward_columns(p, precision, j, 1, width, work, rz);
+    } else {
+        for (int64_t j = p->columns - 1; j >= grouped; j--)
+            backward_columns(p, precision, j, 1, width, work);
+        for (int64_t j = grouped - GROUP; j >= 0; j -= GROUP)
+            backward_columns(p, precision, j, GROUP, width, work);
     }
-    move_rows(p, p->columns, width, true, y, work);
+    move_rows(p, kind == FORWARD ? p->rows : p->columns, width, true, y, work);
+}
+
+NC_INLINE void sweep_panels(const nc_panels *l, action kind, int width, double *y, double *work,
+                            double *rz)
+{
+    for (int32_t k = 0; k < l->count; k++) {
+        const nc_panel p = nc_panel_at(l, kind == FORWARD ? k : l->count - 1 - k);
+        if (width == 1 && p.precision == NC_FLOAT)
+            sweep_panel(&p, NC_FLOAT, kind, 1, y, work, rz);
+        else if (width == 1)
+            sweep_panel(&p, NC_DOUBLE, kind, 1, y, work, rz);
+        else if (p.precision == NC_FLOAT)
+            sweep_panel(&p, NC_FLOAT, kind, NC_BATCH, y, work, rz);
+        else
+            sweep_panel(&p, NC_DOUBLE, kind, NC_BATCH, y, work, rz);
+    }
 }
 
 static void forward_sparse(const nc_sell *l, int width, double *y, double *rz)
@@ -151,13 +196,7 @@ static void forward_sparse(const nc_sell *l, int width, double *y, double *rz)
 
 static void forward_dense(const nc_panels *l, int width, double *y, double *work, double *rz)
 {
-    for (int32_t k = 0; k < l->count; k++) {
-        const nc_panel panel = nc_panel_at(l, k);
-        if (width == 1)
-            forward_panel(&panel, 1, y, work, rz);
-        else
-            forward_panel(&panel, NC_BATCH, y, work, rz);
-    }
+    sweep_panels(l, FORWARD, width, y, work, rz);
 }
 
 /* A vector that fits in the cache gets there much faster in order than as a sweep asks for it. */
@@ -179,13 +218,7 @@ static void backward_sparse(const nc_sell *l, int32_t n, int width, double *y)
 
 static void backward_dense(const nc_panels *l, int width, double *y, double *work)
 {
-    for (int32_t k = l->count - 1; k >= 0; k--) {
-        const nc_panel panel = nc_panel_at(l, k);
-        if (width == 1)
-            backward_panel(&panel, 1, y, work);
-        else
-            backward_panel(&panel, NC_BATCH, y, work);
-    }
+    sweep_panels(l, BACKWARD, width, y, work, NULL);
 }
 
 static void multiply(const nc_sell *a, int width, const double *p, double *q, nc_forms *forms)
@@ -213,7 +246,7 @@ typedef enum operation { AXPY, XPAY, SCALE, SQUARE } operation;
 NC_INLINE void update_run(operation what, int64_t count, const double *restrict a, const double *x,
                           double *y, double *restrict sum)
 {
-#pragma GCC ivdep
+    NC_INDEPENDENT
     for (int64_t k = 0; k < count; k++) {
         const double xk = x[k];
         if (what == AXPY)

@@ -63,25 +63,48 @@ double nc_estimate_flops(const nc_tree *tree, nc_size size, bool expander)
     return expander ? fmax(flops, pow(size.n / 4, 3) / 3) : flops;
 }
 
-/* Beside its factor a node needs its Schur complement, its vectors and indices, and its summand.
- * The stack of a leaf's update matrices holds about four of the widest. */
+static double schur_entries(const nc_tree *tree, const nc_node_facts *facts, int32_t t)
+{
+    const double halo = facts[t].halo;
+    return halo * (nc_is_leaf(&tree->node[t]) ? halo : 0.5 * (halo + NC_STRIP));
+}
+
+/* Nodes are factored in the tree's order, so their Schur complements form a stack. That of a leaf
+ * is a full square, and the leaf's own stack holds about four of its widest update matrices. Twice
+ * the most is allowed, since workers run ahead. */
 nc_exact_count nc_count_exact(const nc_tree *tree, const nc_node_facts *facts)
 {
     nc_exact_count count = {0};
-    double deepest_stack = 0;
+    double stacked = 0;
     for (int32_t t = 0; t < tree->count; t++) {
         const nc_node_facts *node = &facts[t];
         const bool leaf = nc_is_leaf(&tree->node[t]);
         const double own = node->own, halo = node->halo;
         const double factor = leaf ? node->forecast.entries : own * (0.5 * (own + NC_STRIP) + halo);
-        const double bytes =
-            sizeof(double) * (factor + halo * halo + 20 * (own + halo) + 2 * (double)node->entries);
-        const double stack = 4 * sizeof(double) * nc_square(node->forecast.widest_update);
+        const double other_bytes = 160 * (own + halo) + 16 * (double)node->entries;
+        const double stack = 4 * nc_square(node->forecast.widest_update);
         count.flops += leaf ? node->forecast.flops : nc_front_flops(own + halo, own);
-        count.bytes += bytes;
-        count.leaf_bytes = fmax(count.leaf_bytes, leaf ? bytes + stack : 0);
-        deepest_stack = fmax(deepest_stack, stack);
+        count.entries += factor;
+        count.other_bytes += other_bytes;
+        if (leaf)
+            count.leaf_bytes = fmax(count.leaf_bytes,
+                                    sizeof(double) * (factor + halo * halo + stack) + other_bytes);
+        stacked += schur_entries(tree, facts, t);
+        count.transient = fmax(count.transient, (tree->count > 1 ? 2 : 1) * (stacked + stack));
+        for (int c = 0; c < 2 && !leaf; c++)
+            stacked -= schur_entries(tree, facts, tree->node[t].child[c]);
     }
-    count.bytes += deepest_stack;
     return count;
+}
+
+double nc_exact_bytes(nc_exact_count count, bool single)
+{
+    return (single ? sizeof(float) : sizeof(double)) * (count.entries + count.transient) +
+           count.other_bytes;
+}
+
+double nc_refinement_cost(nc_size size, double factor_entries)
+{
+    return 2 * sizeof(float) * factor_entries / (BYTE_RATE / 2) +
+           nc_iteration_cost(&nc_diagonal_rule, size);
 }

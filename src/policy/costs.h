@@ -32,11 +32,19 @@ double nc_estimate_flops(const nc_tree *tree, nc_size size, bool expander);
 
 /* What an exact factorization will take. */
 typedef struct nc_exact_count {
-    double flops, bytes;
-    double leaf_bytes; /* the most for any one leaf */
+    double flops, entries; /* of the factor */
+    double transient;      /* the most entries of Schur complements and stacks at one time */
+    double other_bytes;    /* of summands, indices and vectors */
+    double leaf_bytes;     /* the most for any one leaf */
 } nc_exact_count;
 
 /* From the facts of a tree's nodes, after their symbolic factorization. */
 nc_exact_count nc_count_exact(const nc_tree *tree, const nc_node_facts *facts);
+
+/* The most memory that the solver will hold. */
+double nc_exact_bytes(nc_exact_count count, bool single);
+
+/* One iteration with an exact factor in floats. */
+double nc_refinement_cost(nc_size size, double factor_entries);
 
 #endif

@@ -42,6 +42,8 @@ static void try_exact(const nc_situation *situation, double most_flops, nc_plan 
 {
     take(situation, &nc_exact_rule, NC_COUNT, plan);
     plan->most_flops = most_flops;
+    if (situation->size.entries > LARGE)
+        nc_start_on_cheap_tree(situation, plan);
 }
 
 static void take_drop(const nc_situation *situation, nc_plan *plan)
@@ -186,6 +188,7 @@ nc_plan nc_stronger_plan(const nc_situation *situation, nc_plan plan, double ite
 static void settle_for(const nc_rule *rule, nc_plan *plan)
 {
     plan->recipe.rule = rule;
+    plan->recipe.single = plan->recipe.single && rule->exact;
     plan->trial = NC_NO_TRIAL;
     plan->last = true;
     plan->blind = !rule->exact;
@@ -205,6 +208,13 @@ nc_plan nc_last_resort(const nc_situation *situation, nc_plan plan)
     add_reason(&plan, "then the analysis passed the memory limit");
     plan.last = true;
     take(situation, &nc_diagonal_rule, NC_NO_TRIAL, &plan);
+    return plan;
+}
+
+nc_plan nc_plan_in_doubles(nc_plan plan, const char *cause)
+{
+    add_reason(&plan, "then it went from floats to doubles, since %s", cause);
+    plan.recipe.single = false;
     return plan;
 }
 

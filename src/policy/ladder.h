@@ -38,6 +38,9 @@ nc_plan nc_stronger_plan(const nc_situation *situation, nc_plan plan, double ite
 /* The same, but there is no memory to analyse another: it goes on for good. */
 nc_plan nc_settled_plan(nc_plan plan);
 
+/* Its exact factor in floats will not do. */
+nc_plan nc_plan_in_doubles(nc_plan plan, const char *cause);
+
 /* Its analysis passed the memory limit. */
 nc_plan nc_last_resort(const nc_situation *situation, nc_plan plan);
 

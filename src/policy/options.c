@@ -39,7 +39,7 @@ static const nestchol_option TABLE[NC_OPTION_COUNT] = {
     [NC_OPTION_ORDERING] = CHOICE("ordering", "auto", "auto|amd|nd|rcm|bfs|natural",
                                   "Order of elimination within a node"),
     [NC_OPTION_DISSECTION] =
-        CHOICE("dissection", "auto", "auto|clustered|top|full", "How the tree is cut"),
+        CHOICE("dissection", "auto", "auto|clustered|top|full|refined", "How the tree is cut"),
     [NC_OPTION_LEAVES] = INTEGER("leaves", "auto", 1, NC_MOST_LEAVES, "Leaves of the tree"),
     [NC_OPTION_SPLIT] =
         REAL("split", "auto", 1, 2048, "Split each leaf that holds over 1/split of the entries"),
@@ -56,6 +56,8 @@ static const nestchol_option TABLE[NC_OPTION_COUNT] = {
     [NC_OPTION_ISA] =
         CHOICE("isa", "auto", "auto|portable|avx2|avx512", "Widest instruction set to use"),
     [NC_OPTION_RECORD] = CHOICE("record", "off", "off|on", "Keep a record of every task"),
+    [NC_OPTION_PRECISION] = CHOICE("precision", "auto", "auto|double|single",
+                                   "Of the exact factor; x meets the same tolerance in either"),
 };
 
 /* The preset also splits the tree by the worker count, which the plan knows. */

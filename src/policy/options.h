@@ -26,12 +26,11 @@ typedef enum nc_option {
     NC_OPTION_MEMORY_LIMIT,
     NC_OPTION_ISA,
     NC_OPTION_RECORD,
+    NC_OPTION_PRECISION,
     NC_OPTION_COUNT
 } nc_option;
 
 enum { NC_MOST_LEAVES = 16384 };
-
-typedef enum nc_dissection { NC_CLUSTERED, NC_TOP, NC_FULL } nc_dissection;
 
 /* A choice is held as its place among the choices, not counting "auto". */
 typedef struct nc_options {

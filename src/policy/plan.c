@@ -12,8 +12,12 @@ static const double LEAF_WORK = 2.5e5;
  */
 static const double SPARSE_BYTES = 20;
 
-/* Operations for each entry of A from which SCOTCH pays: at the top, and all the way down. */
-static const double FLOPS_FOR_TOP = 4e3, FLOPS_FOR_FULL = 3e4;
+/* The nanoseconds of a refined cut for each entry of the vertices' graph, on a machine with the
+ * rate of costs.c, less what its leaves save in ordering and memory. */
+static const double CUT_COST = 10;
+
+/* A factor in floats takes about this many iterations. */
+static const double REFINEMENT_STEPS = 4;
 
 static double work_of(nc_size size)
 {
@@ -46,8 +50,10 @@ static int32_t automatic_leaves(const nc_situation *situation, const nc_rule *ru
     const double work = work_of(situation->size) / situation->parts;
     const bool light = rule->fronts == NC_NO_FRONTS, dense = rule->fronts == NC_DENSE_FRONTS;
     const double affordable = floor(work / (light ? 4 : 1) / LEAF_WORK);
-    double leaves =
-        situation->workers == 1 ? 1 : fmin((dense ? 2 : 4) * situation->workers, affordable);
+    const double wanted = dense                     ? fmax(4, 2 * situation->workers)
+                          : situation->workers == 1 ? 1
+                                                    : 4 * situation->workers;
+    double leaves = fmin(wanted, affordable);
     if (!dense && (!light || leaves > 1))
         leaves = fmax(leaves, ceil(situation->size.n / situation->parts / LEAF_UNKNOWNS));
     return whole_leaves(situation,
@@ -77,7 +83,10 @@ static void set_dissection(const nc_options *options, nc_dissection usual, nc_pl
     const nc_ordering ordering = dissection == NC_FULL ? NC_ORDER_ND
                                  : thinned             ? NC_ORDER_NATURAL
                                                        : NC_ORDER_AMD;
-    plan->splitting.clustered = dissection == NC_CLUSTERED;
+    plan->splitting.dissection = dissection;
+    const bool open_ended = dissection == NC_REFINED && plan->splitting.leaves > 0 &&
+                            nc_option_is_auto(options, NC_OPTION_LEAVES);
+    plan->splitting.price = open_ended ? nc_flops_in(CUT_COST) : 0;
     plan->recipe.ordering = rule->fronts == NC_NO_FRONTS
                                 ? NC_ORDER_NATURAL
                                 : (nc_ordering)nc_option_or(options, NC_OPTION_ORDERING, ordering);
@@ -110,26 +119,41 @@ void nc_use_rule(const nc_situation *situation, const nc_rule *rule, nc_plan *pl
     nc_set_drop_tol(options, nc_option_or(options, NC_OPTION_DROP_TOL, rule->usual_drop_tol),
                     &plan->recipe);
     plan->splitting = splitting_for(situation, rule);
-    set_dissection(options, NC_CLUSTERED, plan);
+    set_dissection(options, rule->exact ? NC_REFINED : NC_CLUSTERED, plan);
+}
+
+void nc_start_on_cheap_tree(const nc_situation *situation, nc_plan *plan)
+{
+    set_dissection(situation->options, NC_CLUSTERED, plan);
 }
 
 bool nc_refine_ordering(const nc_situation *situation, nc_plan *plan)
 {
-    const double flops = plan->exact_flops / fmax(situation->size.entries, 1);
-    const bool clustered = plan->splitting.clustered;
-    if (flops > FLOPS_FOR_TOP && !situation->features.expander)
-        set_dissection(situation->options, flops > FLOPS_FOR_FULL ? NC_FULL : NC_TOP, plan);
-    return clustered != plan->splitting.clustered && !situation->partition;
+    const nc_dissection before = plan->splitting.dissection;
+    set_dissection(situation->options, NC_REFINED, plan);
+    return plan->splitting.dissection != before && !situation->partition;
+}
+
+/* Floats save half of the operations' time. That must be twice the cost of the iterations that they
+ * bring, since the whole factorization is lost if the matrix turns out too ill-conditioned. */
+void nc_choose_precision(const nc_situation *situation, nc_exact_count count, nc_plan *plan)
+{
+    const double step = nc_refinement_cost(situation->size, count.entries);
+    const bool pays = nc_flops_cost(count.flops) / 2 > 2 * REFINEMENT_STEPS * step;
+    plan->exact_flops = count.flops;
+    plan->recipe.single = nc_option_or(situation->options, NC_OPTION_PRECISION, pays) != 0;
+    plan->floats_chosen = nc_option_is_auto(situation->options, NC_OPTION_PRECISION);
+    plan->double_price = nc_exact_cost(situation->size, count.flops) / step;
 }
 
 /* Halving a leaf more than halves its factor, so that one step is enough. */
-bool nc_refine_leaves(const nc_situation *situation, double leaf_bytes, nc_plan *plan)
+bool nc_refine_leaves(const nc_situation *situation, int32_t leaves, double leaf_bytes,
+                      nc_plan *plan)
 {
-    const int32_t before = plan->splitting.leaves;
     const double excess = leaf_bytes / room_for_a_leaf(situation);
-    if (excess <= 1 || before == 0 || situation->partition ||
+    if (excess <= 1 || plan->splitting.leaves == 0 || situation->partition ||
         !nc_option_is_auto(situation->options, NC_OPTION_LEAVES))
         return false;
-    plan->splitting.leaves = whole_leaves(situation, before * exp2(ceil(log2(excess))));
-    return plan->splitting.leaves > before;
+    plan->splitting.leaves = whole_leaves(situation, leaves * exp2(ceil(log2(excess))));
+    return plan->splitting.leaves > leaves;
 }

@@ -23,6 +23,11 @@ typedef struct nc_plan {
     double patience;    /* iterations still to go at which a stronger plan pays; 0 for none */
     bool blind; /* M may be far too stiff on any mode that is soft in A, even a constant one */
 
+    /* Of an exact factor in floats: */
+    bool floats_chosen;   /* the user named no precision */
+    bool doubles_refused; /* there was no memory for them */
+    double double_price;  /* of factoring again in doubles, in iterations */
+
     /* Its place on the ladder of ladder.h: */
     bool automatic; /* the user named no method */
     bool last;      /* no other plan is to follow it for being too slow */
@@ -56,12 +61,17 @@ void nc_use_rule(const nc_situation *situation, const nc_rule *rule, nc_plan *pl
 /* Set tau, and what follows from it. */
 void nc_set_drop_tol(const nc_options *options, double drop_tol, nc_recipe *recipe);
 
-/* Spend more on the ordering of an exact plan, as far as plan->exact_flops will repay. Returns
- * whether the splitting changed. */
+/* Let an exact plan start on a cheap tree, for an estimate. The second call gives it its proper
+ * one, and returns whether that differs. */
+void nc_start_on_cheap_tree(const nc_situation *situation, nc_plan *plan);
 bool nc_refine_ordering(const nc_situation *situation, nc_plan *plan);
 
-/* Ask for more leaves, if the largest that was counted leaves too little room to swap in. Returns
- * whether the splitting changed. */
-bool nc_refine_leaves(const nc_situation *situation, double leaf_bytes, nc_plan *plan);
+/* Choose the precision of an exact plan, from its count over all processes. */
+void nc_choose_precision(const nc_situation *situation, nc_exact_count count, nc_plan *plan);
+
+/* Ask for more leaves, if the largest of those that were counted leaves too little room to swap in.
+ * Returns whether the splitting changed. */
+bool nc_refine_leaves(const nc_situation *situation, int32_t leaves, double leaf_bytes,
+                      nc_plan *plan);
 
 #endif

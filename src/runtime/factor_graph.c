@@ -29,6 +29,16 @@ static void set_urgencies(const nc_tree_data *data, const nc_rule *rule, int wor
     }
 }
 
+/* Dense fronts have work for all workers up to the root, and Schur complements as large as the
+ * factor. In the tree's own order, few of those are alive at once. */
+static void keep_tree_order(const nc_tree_data *data)
+{
+    for (int32_t t = 0; t < data->tree.count; t++)
+        data->nodes->node[t].placement =
+            (nc_placement){t, NC_ANY_WORKER, 1 - (t + 1.0) / data->tree.count,
+                           .leaf = nc_is_leaf(&data->tree.node[t])};
+}
+
 static void begin_node(const nc_rule *rule, nc_node_data *node)
 {
     node->facts->factor = (nc_factor_facts){0};
@@ -59,12 +69,12 @@ static void submit_assembly(nc_queue *queue, const nc_tree_data *data, const nc_
 }
 
 /* A right-looking Cholesky factorization. */
-static void submit_strips(nc_queue *queue, nc_node_data *node)
+static void submit_strips(nc_queue *queue, const nc_recipe *recipe, nc_node_data *node)
 {
     for (int k = 0; k < node->strips.count; k++) {
-        nc_submit_factor_strip(queue, node, k);
+        nc_submit_factor_strip(queue, recipe, node, k);
         for (int j = k + 1; j < node->strips.count + node->schur.count; j++)
-            nc_submit_update_strip(queue, node, k, j);
+            nc_submit_update_strip(queue, recipe, node, k, j);
     }
 }
 
@@ -72,13 +82,14 @@ static nestchol_status run_graph(nc_queue *queue, nc_tree_data *data, const nc_r
 {
     NC_TRY(nc_count_remote_blocks(data));
     for (int32_t k = 0; k < data->tree.count; k++) {
-        nc_node_data *node = data->nodes->order[k];
+        nc_node_data *node =
+            recipe->rule->fronts == NC_DENSE_FRONTS ? &data->nodes->node[k] : data->nodes->order[k];
         if (node->remote)
             continue;
         if (node->shape.sparse_front || node->shape.dense_front)
             submit_assembly(queue, data, recipe, node);
         nc_submit_factor(queue, recipe, data->tree.node[node->placement.node].path, node);
-        submit_strips(queue, node);
+        submit_strips(queue, recipe, node);
         nc_send_over(queue, data, node, node->schur);
     }
     return nc_wait(queue);
@@ -127,7 +138,10 @@ nestchol_status nc_run_factorization(nc_executor *executor, nc_tree_data *data,
     data->nodes->pages_moved = false;
     for (int32_t t = 0; t < data->tree.count; t++)
         begin_node(rule, &data->nodes->node[t]);
-    set_urgencies(data, rule, queue->workers);
+    if (rule->fronts == NC_DENSE_FRONTS)
+        keep_tree_order(data);
+    else
+        set_urgencies(data, rule, queue->workers);
     const nestchol_status held = rule->uses_blas ? nc_blas_hold(queue->workers) : NESTCHOL_OK;
     nestchol_status status = nc_agree(nc_reducer_of(data), held);
     if (status == NESTCHOL_OK)

@@ -1,5 +1,6 @@
 #include "solver/factorization.h"
 
+#include "policy/ladder.h"
 #include "runtime/factor_graph.h"
 #include "solver/planning.h"
 #include "solver/quality.h"
@@ -47,6 +48,15 @@ static nestchol_status factor_with_repairs(nestchol_solver *solver)
     nc_recipe recipe = solver->plan.recipe;
     nestchol_status status = NESTCHOL_NOT_POSITIVE_DEFINITE;
     recipe.pinned = solver->null_space.pinned;
+    solver->report.repairs = 0;
+    /* Rounding to floats can lower all eigenvalues alike, where the rows are alike. */
+    recipe.shift = FLT_EPSILON;
+    if (recipe.single)
+        status = nc_run_factorization(solver->executor, &solver->data, &recipe);
+    if (recipe.single && status == NESTCHOL_NOT_POSITIVE_DEFINITE) {
+        solver->plan = nc_plan_in_doubles(solver->plan, "a pivot was too small");
+        recipe.single = false;
+    }
     for (int k = 0; k < ATTEMPTS && status == NESTCHOL_NOT_POSITIVE_DEFINITE; k++) {
         recipe.compensation = compensation[k];
         recipe.shift = fmax(shift[k], recipe.precise ? 0 : recipe.rule->least_shift);
@@ -60,6 +70,11 @@ static nestchol_status factor_with_repairs(nestchol_solver *solver)
 nestchol_status nc_factor_by_plan(nestchol_solver *solver)
 {
     solver->stage = NC_ANALYSED;
+    /* The pages that the analysis has left are in pieces too small for an exact factor's blocks. */
+    if (solver->plan.recipe.rule->exact && !solver->small && solver->report.factorizations == 0) {
+        nc_executor_tidy(solver->executor);
+        nc_ledger_trim(&solver->ledger);
+    }
     if (solver->coarse_pending)
         NC_TRY(nc_renew_coarse_space(solver, NULL));
     for (bool again = true; again;)
@@ -69,7 +84,7 @@ nestchol_status nc_factor_by_plan(nestchol_solver *solver)
     solver->factor_multiplier = solver->multiplier;
     solver->amplification = 0;
     solver->fresh_iterations = -1;
-    solver->extra_iterations = 0;
+    solver->extra_iterations = solver->float_iterations = 0;
     return NESTCHOL_OK;
 }
 
@@ -82,8 +97,25 @@ static nestchol_status factor_again(nestchol_solver *solver, nestchol_status pla
     return status;
 }
 
+nestchol_status nc_factor_in_doubles(nestchol_solver *solver, const char *cause)
+{
+    const nc_plan in_floats = solver->plan;
+    solver->plan = nc_plan_in_doubles(in_floats, cause);
+    solver->plan.automatic = false; /* the floats are better than any leaner rule */
+    const nestchol_status status = factor_again(solver, NESTCHOL_OK);
+    solver->plan.automatic = in_floats.automatic;
+    if (status != NESTCHOL_OUT_OF_MEMORY)
+        return status;
+    solver->ledger.refused = false;
+    solver->plan = in_floats;
+    solver->plan.doubles_refused = true;
+    return factor_again(solver, NESTCHOL_OK);
+}
+
 nestchol_status nc_strengthen(nestchol_solver *solver, double iterations)
 {
+    if (nc_may_go_to_doubles(solver))
+        return nc_factor_in_doubles(solver, "it converged too slowly");
     nc_executor_enter(solver->executor, NC_FACTORING);
     return factor_again(solver,
                         nc_is_stale(solver) ? NESTCHOL_OK : nc_escalate(solver, iterations));

@@ -11,6 +11,10 @@ nestchol_status nc_factor_by_plan(nestchol_solver *solver);
  * need so many more `iterations`. */
 nestchol_status nc_strengthen(nestchol_solver *solver, double iterations);
 
+/* Inside a solve: replace an exact factor in floats, for good. If memory is refused, the factor
+ * is made again in floats, and the plan says so. */
+nestchol_status nc_factor_in_doubles(nestchol_solver *solver, const char *cause);
+
 /* Inside a solve: tie an unknown to ground for each null vector, if there are new ones, and factor
  * again. PCG then works on a definite matrix, whose solution for an r in A's range is also A's. */
 nestchol_status nc_pin_factor(nestchol_solver *solver);

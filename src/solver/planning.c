@@ -60,13 +60,18 @@ static nestchol_status fill(const climb *c)
     nc_plan *plan = &solver->plan;
     if (!plan->recipe.rule->exact)
         return nc_fill_tree(solver, c->matrix);
-    if (solver->data.tree.count > 1 && nc_refine_ordering(&c->situation, plan))
+    if (nc_refine_ordering(&c->situation, plan))
         NC_TRY(nc_dissect_matrix(solver, c->matrix));
     NC_TRY(nc_fill_tree(solver, c->matrix));
-    if (nc_refine_leaves(&c->situation, count_exact(c).leaf_bytes, plan)) {
+    if (nc_refine_leaves(&c->situation, nc_leaf_count(&solver->data.tree),
+                         count_exact(c).leaf_bytes, plan)) {
         NC_TRY(nc_dissect_matrix(solver, c->matrix));
         NC_TRY(nc_fill_tree(solver, c->matrix));
     }
+    const nc_exact_count own = count_exact(c);
+    double sums[] = {own.flops, own.entries};
+    NC_TRY(nc_reduce(nc_solver_reducer(solver), NC_SUM, sums, 2));
+    nc_choose_precision(&c->situation, (nc_exact_count){sums[0], .entries = sums[1]}, plan);
     return NESTCHOL_OK;
 }
 
@@ -127,11 +132,9 @@ static nestchol_status try_by_count(const climb *c, bool *passed)
     double excess_bytes = 0;
     if (counted) {
         NC_TRY(fill(c));
-        nc_exact_count count = count_exact(c);
-        excess_bytes = fits_in_memory(c, count.bytes) ? 0 : count.bytes;
-        NC_TRY(nc_reduce(nc_solver_reducer(c->solver), NC_SUM, &count.flops, 1));
+        const double bytes = nc_exact_bytes(count_exact(c), plan->recipe.single);
+        excess_bytes = fits_in_memory(c, bytes) ? 0 : bytes;
         NC_TRY(nc_reduce(nc_solver_reducer(c->solver), NC_MOST, &excess_bytes, 1));
-        plan->exact_flops = count.flops;
     }
     *passed = nc_pass_count(&c->situation, counted, excess_bytes, plan);
     return NESTCHOL_OK;

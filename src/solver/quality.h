@@ -23,4 +23,7 @@ bool nc_may_strengthen(const nestchol_solver *solver);
 /* The iterations still to go at which a run should stop, for that or for good; 0 for never. */
 double nc_patience(const nestchol_solver *solver);
 
+/* Whether the factor is exact but in floats, and one in doubles may yet replace it. */
+bool nc_may_go_to_doubles(const nestchol_solver *solver);
+
 #endif

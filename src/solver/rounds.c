@@ -99,6 +99,9 @@ static nc_goal goal_of(const nc_batch *batch, const nc_system *s)
         .amplification = s->outcome.amplification,
         .flat = s->as_given ? 0 : flat_limit(batch->solver),
         .start = s->evidence.inside};
+    /* One step with a factor in doubles would leave this much of what one in floats does. */
+    if (batch->solver->plan.recipe.single && s->rounds == 0 && !batch->demand.strict)
+        goal.after_one_step = 4 * DBL_EPSILON / FLT_EPSILON;
     /* Deeper than this, PCG would begin to invert what rounding made of the zero eigenvalues. */
     if (nc_is_rounded(batch->solver) && !s->as_given && !batch->solver->null_space.pinned)
         goal.deepest = sqrt(batch->solver->null_space.rounding);

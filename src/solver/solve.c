@@ -6,6 +6,7 @@
 #include "solver/advice.h"
 #include "solver/factorization.h"
 #include "solver/planning.h"
+#include "solver/quality.h"
 #include "solver/refine.h"
 
 /* Fewer right-hand sides than this are faster one by one. */
@@ -61,10 +62,19 @@ static nestchol_status refine_systems(solving *job, nc_system *systems, int coun
     return nc_refine(&batch);
 }
 
+/* Once the iterations with a factor in floats have cost as much as one in doubles, the solves to
+ * come are likely to repay that. */
+static nestchol_status outgrow_floats(nestchol_solver *solver)
+{
+    const bool outgrown = nc_may_go_to_doubles(solver) && solver->plan.floats_chosen &&
+                          solver->float_iterations >= solver->plan.double_price;
+    return outgrown ? nc_factor_in_doubles(solver, "there were many solves") : NESTCHOL_OK;
+}
+
 static nestchol_status solve_batch(solving *job, nc_system *systems, int count)
 {
     const nc_mark mark = nc_arena_mark(&job->arena);
-    nestchol_status status = NESTCHOL_OK;
+    nestchol_status status = outgrow_floats(job->solver);
     for (bool again = true; again && status == NESTCHOL_OK;) {
         status = refine_systems(job, systems, count);
         nc_arena_rewind(&job->arena, mark);
@@ -77,6 +87,7 @@ static nestchol_status solve_batch(solving *job, nc_system *systems, int count)
             s->verdict.status = status;
         report_system(job, s);
     }
+    job->solver->float_iterations += (double)systems->outcome.iterations;
     NC_TRY(status == NESTCHOL_CANCELLED ? NESTCHOL_OK : status);
     for (int c = 0; c < count; c++)
         NC_TRY(check_underflow(job, &systems[c]));
@@ -157,9 +168,26 @@ nestchol_status nc_solve(nestchol_solver *solver, nc_demand demand, int64_t coun
     return status;
 }
 
+/* No iteration of ours follows to make up for floats. Under `auto` M need not be exact, so there
+ * they stay if doubles do not fit. */
+static nestchol_status make_exact(nestchol_solver *solver)
+{
+    const nc_plan *plan = &solver->plan;
+    if (!plan->recipe.single || !plan->floats_chosen || nc_is_stale(solver) ||
+        (plan->automatic && plan->doubles_refused))
+        return NESTCHOL_OK;
+    NC_TRY(nc_factor_in_doubles(solver, "it was applied"));
+    if (!plan->recipe.single || plan->automatic)
+        return NESTCHOL_OK;
+    return NC_FAIL(NESTCHOL_OUT_OF_MEMORY,
+                   "there is no memory for the exact factor in doubles; with the precision single, "
+                   "the factor in floats is applied");
+}
+
 nestchol_status nc_apply(nestchol_solver *solver, int64_t count, const double *r, double *z)
 {
     const int64_t n = solver->data.tree.n;
+    NC_TRY(make_exact(solver));
     for (int64_t k = 0; solver->report.n > 0 && k < count; k += batch_size(count - k))
         NC_TRY(nc_apply_factor(solver, r + k * n, z + k * n, batch_size(count - k)));
     return NESTCHOL_OK;

@@ -67,14 +67,16 @@ static nestchol_status build_summands(nestchol_solver *solver, nc_matrix *matrix
         !survey->unlike_laplacian && !model->unit_diagonal && model->fields.count == 1;
     if (rule->reads_graph && nc_solver_reducer(solver))
         NC_TRY(sum_shared_rows(solver, matrix, &shared_sums));
+    const bool reordered =
+        fresh && !(solver->data.tree.ordered && solver->plan.recipe.ordering == NC_ORDER_AMD);
     const nc_summand_recipe recipe = {&matrix->a,
                                       &solver->data.tree,
                                       solver->multiplier,
                                       .model = rule->reads_graph ? model : &plain,
                                       .grounded = rule->reads_graph,
-                                      .ordering =
-                                          fresh ? solver->plan.recipe.ordering : NC_ORDER_NATURAL,
-                                      .postordered = fresh && rule->analyse,
+                                      .ordering = reordered ? solver->plan.recipe.ordering
+                                                            : NC_ORDER_NATURAL,
+                                      .postordered = reordered && rule->analyse,
                                       .shared_sums = shared_sums,
                                       .skewed = survey->value_skew != 0};
     return nc_run_analysis(solver->executor, &solver->data, &recipe, fresh ? rule : NULL);

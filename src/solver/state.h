@@ -52,6 +52,7 @@ struct nestchol_solver {
     nestchol_reuse reuse;     /* of the last update */
     int64_t fresh_iterations; /* of its first solve, or -1 */
     double extra_iterations;  /* beyond those, summed over the solves since it went stale */
+    double float_iterations;  /* that its solves have taken, if it is exact and in floats */
 
     /* For the caller: */
     nestchol_report report;

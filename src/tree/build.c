@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "tree/cluster.h"
 #include "tree/dissect.h"
+#include "tree/refined.h"
 #include "tree/smooth.h"
 
 /* With this many leaves, the work at the top of the tree limits the speed-up, and it pays to spend
@@ -86,7 +87,8 @@ nestchol_status nc_dissect_clusters(const nc_parallel *parallel, const nc_csr *a
         a, tree, columns, cluster, leaf, NC_NEW(scratch, int32_t, columns), .owner = owner};
     const bool smoothed = columns == a->n && is_worth_smoothing(a, graph->n, splitting);
     job.border = smoothed ? NC_NEW(scratch, uint8_t, a->n) : NULL;
-    NC_TRY(nc_dissect(parallel, graph, graph->n, weight, splitting, arena, scratch, tree, leaf));
+    const nc_cutting cutting = {graph, graph->n, NC_THROUGH_EDGES, .weight = weight};
+    NC_TRY(nc_dissect(parallel, &cutting, splitting, arena, scratch, tree, leaf));
     NC_TRY(nc_each(parallel, "label", nc_csr_bands(a), label_band, &job));
     if (smoothed) {
         NC_TRY(nc_each(parallel, "border", nc_csr_bands(a), find_border, &job));
@@ -229,11 +231,20 @@ nestchol_status nc_build_tree(const nc_parallel *parallel, const nc_csr *a,
         return plant_one_leaf(splitting->seed, arena, tree);
     builder job = {a, tree, .owner = NC_NEW(scratch, int32_t, a->n)};
     NC_CHECK(scratch);
-    if (tree->interior > 1 && (splitting->part || (splitting->clustered && !whole)))
+    if (tree->interior > 1 &&
+        (splitting->part || (splitting->dissection == NC_CLUSTERED && !whole))) {
         NC_TRY(dissect_clusters(parallel, &job, *splitting, arena, scratch));
-    else
-        NC_TRY(nc_dissect(parallel, a, tree->interior, NULL, splitting, arena, scratch, tree,
-                          job.owner));
+    } else if (splitting->dissection == NC_REFINED) {
+        int32_t *sequence = NC_NEW(scratch, int32_t, a->n);
+        NC_CHECK(scratch);
+        NC_TRY(
+            nc_dissect_vertices(parallel, a, splitting, arena, scratch, tree, job.owner, sequence));
+        job.sequence = sequence;
+        tree->ordered = true;
+    } else {
+        const nc_cutting cutting = {a, tree->interior, .cutter = NC_BY_SCOTCH};
+        NC_TRY(nc_dissect(parallel, &cutting, splitting, arena, scratch, tree, job.owner));
+    }
     if (splitting->frame)
         NC_TRY(add_frame(splitting->frame, job.owner, arena, tree));
     return number_unknowns(parallel, &job, arena, scratch);

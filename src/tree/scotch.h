@@ -3,15 +3,7 @@
 #define NC_TREE_SCOTCH_H
 
 #include "base/arena.h"
-
-/* A symmetric graph without loops. */
-typedef struct nc_graph {
-    int32_t n;
-    int32_t *start, *index;
-    int32_t *vertex_weight, *edge_weight; /* NULL for ones */
-} nc_graph;
-
-enum { NC_SEPARATOR = 2 };
+#include "tree/graph.h"
 
 /* SCOTCH and CAMD count edges in 32 bits. */
 nestchol_status nc_check_edge_count(int64_t edges);

@@ -26,6 +26,7 @@ typedef struct nc_tree {
     int32_t *position; /* and the inverse */
     int32_t interior;  /* the rows that were dissected here: all, unless there is a frame */
     nc_node outside;   /* the last positions, which are owned elsewhere */
+    bool ordered;      /* each leaf is in a postorder of minimum degree already */
 } nc_tree;
 
 static inline bool nc_is_leaf(const nc_node *node)
@@ -38,12 +39,16 @@ static inline int32_t nc_leaf_count(const nc_tree *tree)
     return (tree->count + 1) / 2;
 }
 
+typedef enum nc_dissection { NC_CLUSTERED, NC_TOP, NC_FULL, NC_REFINED } nc_dissection;
+
 /* When to stop splitting: at `leaves` leaves or, if that is 0, when none holds more than
  * 1/split of the entries. A part that cannot be split stays a leaf. */
 typedef struct nc_splitting {
     int32_t leaves;
     double split;
-    bool clustered;
+    nc_dissection dissection;
+    double
+        price; /* of a cut, in operations for each entry; if not 0, go on while a cut saves more */
     const int32_t *part; /* the caller's partition, or NULL; it overrides the rest */
     uint64_t seed;
     const nc_frame *frame; /* the top of the tree, if it is shared; otherwise NULL */

@@ -7,7 +7,7 @@ core_environment = {
 }
 
 # One at a time: StarPU's idle workers spin, and would slow each other down.
-foreach topic : ['accuracy', 'auto', 'blocks', 'cases', 'factor', 'guest', 'input', 'kernels',
+foreach topic : ['accuracy', 'auto', 'blocks', 'cases', 'exact', 'factor', 'guest', 'input', 'kernels',
     'ladder', 'limits', 'memory', 'null_space', 'operator', 'options', 'repeat', 'report',
     'singular', 'sizes', 'solve', 'tree', 'update', 'verdict']
   test(topic, executable('test_' + topic, 'test_' + topic + '.c', link_with: core_support,

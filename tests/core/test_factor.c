@@ -17,7 +17,7 @@ static void assert_inverts(nestchol_solver *solver, matrix a, double bound)
 
 static void assert_exact_on_any_tree(const char *options, matrix a, double bound)
 {
-    static const char *const dissections[] = {"clustered", "top", "full"};
+    static const char *const dissections[] = {"clustered", "top", "full", "refined"};
     static const char *const orderings[] = {"amd", "nd", "rcm", "bfs", "natural"};
     for (int l = 0; l < COUNT(LEAVES); l++)
         for (int d = 0; d < COUNT(dissections); d++)

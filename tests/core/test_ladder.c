@@ -97,12 +97,11 @@ static void leaves_are_made_to_fit_the_room_for_swapping(void **state)
     (void)state;
     nc_situation situation = plate();
     nc_plan plan = nc_first_plan(&situation);
-    assert_false(nc_refine_leaves(&situation, 1e12, &plan));
+    assert_false(nc_refine_leaves(&situation, 4, 1e12, &plan));
     situation.swap_limit = 4e8;
-    assert_false(nc_refine_leaves(&situation, 1e8, &plan));
-    const int32_t before = plan.splitting.leaves;
-    assert_true(nc_refine_leaves(&situation, 7e8, &plan));
-    assert_int_equal(plan.splitting.leaves, 8 * before);
+    assert_false(nc_refine_leaves(&situation, 4, 1e8, &plan));
+    assert_true(nc_refine_leaves(&situation, 6, 7e8, &plan));
+    assert_int_equal(plan.splitting.leaves, 8 * 6);
 }
 
 int main(void)

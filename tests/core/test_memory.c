@@ -260,6 +260,7 @@ int main(void)
         TEST_WITH(create_and_destroy_cycles_leave_memory_flat, "method=auto"),
         UNDER_EACH_METHOD(any_allocation_may_fail, " leaves=3"),
         TEST_WITH(any_allocation_may_fail, "method=drop leaves=2 dissection=full record=on"),
+        TEST_WITH(any_allocation_may_fail, "method=exact leaves=3 precision=single"),
         TEST_WITH(any_allocation_may_fail, "method=drop leaves=2 dissection=top ordering=rcm"),
         UNDER_EACH_RULE(any_allocation_may_fail_with_hints, " leaves=2"),
         UNDER_EACH_METHOD(memory_limit_is_kept, " leaves=4"),

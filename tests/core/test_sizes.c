@@ -99,26 +99,23 @@ static void right_hand_sides_may_pass_32_bits_together(void **state)
     unmap(x, length, sizeof *x);
 }
 
-/* A corner of a huge front, whose columns lie far apart. The sizes take the loops and the BLAS. */
+/* The last columns of a huge front, whose offsets pass 32 bits. */
 static void a_front_may_pass_32_bits(void **state)
 {
     (void)state;
-    static const int32_t sizes[] = {12, 150};
-    for (int k = 0; k < COUNT(sizes); k++) {
-        const int32_t n = sizes[k];
-        const int64_t lead = 5 * LIMITS[1] / 2 / n;
-        double *near = dense(random_spd(n, 1, 1)), *far = map_zeros(lead * n, sizeof *far);
-        for (int64_t j = 0; j < n; j++)
-            memcpy(far + j * lead, near + j * n, (size_t)n * sizeof *far);
-        int64_t null_pivots = 0;
-        assert_ok(nc_blas_hold(1));
-        assert_ok(nc_dense_factor(near, n, n, n, &test_arena, &null_pivots));
-        assert_ok(nc_dense_factor(far, lead, n, n, &test_arena, &null_pivots));
-        nc_blas_release();
-        for (int64_t j = 0; j < n; j++)
-            assert_at_most(error_of(n - j, far + j * lead + j, near + j * n + j), 1e-12);
-        unmap(far, lead * n, sizeof *far);
-    }
+    enum { SIDE = 70000, N = 40 };
+    int32_t place[N];
+    double *term = dense(random_spd(N, 1, 1)),
+           *front = map_zeros((int64_t)SIDE * SIDE, sizeof *front);
+    for (int32_t k = 0; k < N; k++)
+        place[k] = SIDE - N + k;
+    const nc_dense_kernels *kernels = nc_dense_kernels_for(nc_best_isa(), NC_DOUBLE);
+    kernels->extend_add((nc_panel){N, N, .value = term}, place, 0,
+                        (nc_panel){SIDE, SIDE, .value = front});
+    double *corner = front + (int64_t)place[0] * SIDE + place[0];
+    for (int64_t j = 0; j < N; j++)
+        assert_same_bits(N - j, corner + j * SIDE + j, term + j * N + j);
+    unmap(front, (int64_t)SIDE * SIDE, sizeof *front);
 }
 
 static void a_factor_may_count_past_32_bits(void **state)
@@ -126,7 +123,7 @@ static void a_factor_may_count_past_32_bits(void **state)
     (void)state;
     enum { SIDE = 100000 };
     nc_factor_facts facts = {0};
-    nc_panels panels = {0};
+    nc_panels panels = {.precision = NC_DOUBLE};
     nc_count_panel(&panels, SIDE, SIDE);
     nc_add_level(&facts, (nc_level){SIDE, SIDE, nc_trapezoid_entries(SIDE, SIDE), 1});
     assert_int_equal(nc_factor_entries(&facts), INT64_C(5000050000));

@@ -189,7 +189,7 @@ static void a_bad_partition_is_refused(void **state)
 
 #define UNDER_EACH_DISSECTION(f)                                                                   \
     UNDER_EACH_RULE(f, " dissection=clustered"), UNDER_EACH_RULE(f, " dissection=top"),            \
-        UNDER_EACH_RULE(f, " dissection=full")
+        UNDER_EACH_RULE(f, " dissection=full"), UNDER_EACH_RULE(f, " dissection=refined")
 
 /* A mesh with 14 neighbours at each vertex, numbered at random, beside some lone rows. */
 static matrix shuffled_mesh(int32_t side)

@@ -105,9 +105,10 @@ static void draw_options(scenario *s)
     const char *stop = MAYBE_SET(s, 0.25, "stop", "energy", "energy", "energy", "residual");
     const char *tol = MAYBE_SET(s, 0.3, "tol", "1e-4", "1e-6", "1e-8", "1e-10", "1e-12", "1e-15");
     MAYBE_SET(s, 0.3, "leaves", "1", "2", "3", "4", "8", "17");
-    MAYBE_SET(s, 0.15, "dissection", "clustered", "top", "full");
+    MAYBE_SET(s, 0.15, "dissection", "clustered", "top", "full", "refined");
     MAYBE_SET(s, 0.1, "ordering", "amd", "nd");
     MAYBE_SET(s, 0.12, "drop-tol", "1e-4", "1e-3", "0.03", "0.3");
+    MAYBE_SET(s, 0.3, "precision", "single", "single", "single", "double");
     MAYBE_SET(s, 0.1, "seed", "1", "2", "3");
     s->options.energy = stop ? strcmp(stop, "energy") == 0 : preset != NULL;
     s->options.may_stall = method ? strcmp(method, "exact") != 0 : preset != NULL;

@@ -13,7 +13,7 @@ void __wrap_cblas_dsyrk(enum CBLAS_ORDER order, enum CBLAS_UPLO half,
 {
     blas_spy.overlaps += blas_spy.running++ > 0;
     blas_spy.begun++;
-    usleep(200);
+    usleep(5000);
     __real_cblas_dsyrk(order, half, transpose, n, k, alpha, a, lda, beta, c, ldc);
     blas_spy.running--;
 }

@@ -9,7 +9,11 @@
 
 static void two_workers_make_the_factor_that_one_does(void)
 {
-    const matrix a = truss(9, 3, NULL);
+    enum { BLOCKS = 8, EACH = 800 }; /* expanders, whose fronts are large enough for the BLAS */
+    entries list = {0};
+    for (int k = 0; k < BLOCKS; k++)
+        add_matrix(&list, random_spd(EACH, 4, k), k * EACH);
+    const matrix a = assembled(&list, BLOCKS * EACH);
     const double *b = random_vector(a.n, 1), *first = NULL;
     for (int k = 0; k < 6; k++) {
         nestchol_solver *solver = factored(a, "method=exact leaves=8 workers=%d", k ? 2 : 1);
@@ -47,7 +51,7 @@ static void the_callers_openmp_count_is_kept(void)
     void (*set)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "omp_set_num_threads");
     int (*get)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "omp_get_max_threads");
     set(5);
-    nestchol_solver *solver = factored(truss(6, 3, NULL), "method=exact");
+    nestchol_solver *solver = factored(random_spd(1000, 3, 1), "method=exact");
     assert_string_equal(nestchol_get_report(solver)->scheduler, "none");
     assert_true(blas_spy.begun > 0);
     assert_int_equal(get(), 5);

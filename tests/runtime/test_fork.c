@@ -24,10 +24,10 @@ static struct {
     const double *b, *x;
 } held;
 
-static void hold(const char *method)
+static void hold(const char *method, matrix a)
 {
     held.method = method;
-    held.a = poisson(40);
+    held.a = a;
     held.b = random_vector(held.a.n, 1);
     held.solver = factored(held.a, "method=%s " OPTIONS, method);
     held.x = solution(held.solver, held.a, held.b);
@@ -96,7 +96,7 @@ static void a_child_uses_old_solvers_and_new_ones(void)
 {
     static const char *const methods[] = {"sample", "drop", "exact"};
     for (int k = 0; k < COUNT(methods); k++) {
-        hold(methods[k]);
+        hold(methods[k], poisson(40));
         fork_for(use_the_inherited_solver);
         assert_same_solution(held.solver);
         assert_int_equal(finish(held.solver).workers, 2);
@@ -105,7 +105,7 @@ static void a_child_uses_old_solvers_and_new_ones(void)
 
 static void a_child_of_a_host_that_runs_starpu_solves(void)
 {
-    hold("sample");
+    hold("sample", poisson(40));
     nestchol_destroy(held.solver);
     start_as_host(1, NULL);
     fork_for(use_a_new_solver);
@@ -134,7 +134,7 @@ static int fork_at_first_iteration(void *child, int64_t iteration, double residu
 static void a_child_of_a_monitor_finishes_the_solve(void)
 {
     pid_t child = -1;
-    hold("sample");
+    hold("sample", poisson(40));
     assert_ok(nestchol_set_monitor(held.solver, fork_at_first_iteration, &child));
     assert_same_solution(held.solver);
     nestchol_destroy(held.solver);
@@ -155,7 +155,7 @@ static void *keep_solving(void *x)
 static void a_child_uses_a_solver_that_another_thread_was_solving_with(void)
 {
     pthread_t thread;
-    hold("sample");
+    hold("sample", poisson(40));
     double *x = NEW(double, held.a.n);
     assert_int_equal(pthread_create(&thread, NULL, keep_solving, x), 0);
     for (int k = 0; k < 20; k++)
@@ -186,7 +186,7 @@ static void a_child_starts_over_where_another_thread_was_factoring(void)
 {
     pthread_t thread;
     nestchol_status status;
-    hold("exact");
+    hold("exact", truss(9, 3, NULL)); /* with fronts that are large enough for the BLAS */
     blas_spy.begun = 0;
     assert_int_equal(pthread_create(&thread, NULL, factor_once, &status), 0);
     while (blas_spy.begun == 0)

@@ -134,8 +134,9 @@ static void a_factor_may_be_three_times_the_limit(void)
 {
     enum { LIMIT = 48 * MEGABYTE };
     use_swap("48");
-    const matrix a = cube(41);
-    nestchol_solver *solver = solver_at_work("method=exact workers=2"); /* starts the runtime */
+    const matrix a = cube(46);
+    nestchol_solver *solver =
+        solver_at_work("method=exact precision=double workers=2"); /* starts the runtime */
     set_options(solver, "leaves=auto");
     const long before = peak_resident_bytes();
     assert_ok(analyse(solver, a));

@@ -9,7 +9,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "factor/dense.h"
+#include "factor/pivot.h"
 
 static const double LEAST_PIVOT_SHARE = 1e-2;
 enum { TINY_LEVEL = 24, SHORT_COLUMN = 16, USES_AT_ONCE = 1024 };

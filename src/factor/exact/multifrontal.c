@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/denormals.h"
 #include "base/numbers.h"
-#include "factor/dense.h"
-#include "factor/exact/extend_add.h"
+#include "factor/exact/columns.h"
 #include "factor/exact/supernodes.h"
 
 /* An update matrix lives from its supernode to that one's parent, so those at even depths form a
@@ -12,6 +12,7 @@
 typedef struct multifrontal {
     const nc_node_job *job;
     const nc_line *lines;
+    const nc_dense_kernels *kernels;
     nc_supernodes supernodes;
     nc_panels columns, schur;
     nc_panel *update; /* of each supernode */
@@ -31,13 +32,15 @@ static nestchol_status create_factor(multifrontal *m)
 {
     const nc_supernodes *supernodes = &m->supernodes;
     const nc_supernode *const end = supernodes->node + supernodes->count;
-    nc_factor factor = {.size = nc_summand_size(m->job->summand)};
+    nc_factor factor = {.size = nc_summand_size(m->job->summand),
+                        .dense.precision = nc_dense_precision(m->job->recipe)};
     nc_level level = {m->job->summand->own, m->job->summand->own, 0, 0};
     for (const nc_supernode *s = supernodes->node; s < end; s++) {
         nc_count_panel(&factor.dense, s->rows, s->columns);
         level.entries += nc_trapezoid_entries(s->rows, s->columns);
     }
     NC_TRY(nc_create_factor(m->job->summand, m->job->factor, &factor));
+    nc_block_prefault(m->job->factor);
     nc_panels placed = {0};
     for (int32_t t = 0; t < supernodes->count; t++)
         factor.dense.panel[t] =
@@ -58,6 +61,7 @@ static nestchol_status create_schur(multifrontal *m)
     for (const nc_supernode *s = supernodes->node; s < supernodes->node + supernodes->count; s++)
         if (updates_halo(s))
             nc_count_panel(&m->schur, s->rows - s->columns, s->rows - s->columns);
+    m->schur.precision = m->columns.precision;
     NC_TRY(nc_create_panels(m->job->schur, &m->schur));
     nc_panels placed = {0};
     for (int32_t t = 0, e = 0; t < supernodes->count; t++) {
@@ -79,7 +83,7 @@ static void add_children(const multifrontal *m, const nc_supernode *s, int32_t f
     for (int32_t c = s->child; c >= 0; c = m->supernodes.node[c].sibling) {
         for (int32_t k = 0; k < m->update[c].rows; k++)
             m->place[k] = m->row_in_front[m->update[c].index[k]];
-        nc_extend_add(m->update[c], m->place, first, to);
+        m->kernels->extend_add(m->update[c], m->place, first, to);
     }
 }
 
@@ -88,8 +92,9 @@ static nestchol_status push_update(multifrontal *m, int32_t t, nc_panel columns)
     nc_arena *stack = &m->stack[m->parity[t]];
     const int32_t rest = columns.rows - columns.columns;
     m->base[t] = nc_arena_mark(stack);
-    m->update[t] = (nc_panel){rest, rest, columns.index + columns.columns,
-                              NC_NEW(stack, double, (int64_t)rest *rest)};
+    m->update[t] =
+        (nc_panel){rest, rest, columns.index + columns.columns,
+                   nc_allocate(stack, (int64_t)rest * rest, columns.precision), columns.precision};
     NC_CHECK(stack);
     return NESTCHOL_OK;
 }
@@ -108,21 +113,18 @@ static nestchol_status factor_supernode(multifrontal *m, int32_t t)
 {
     const nc_supernode *s = &m->supernodes.node[t];
     const nc_panel l = nc_panel_at(&m->columns, t);
-    memset(l.value, 0, (size_t)l.rows * (size_t)l.columns * sizeof *l.value);
+    memset(l.value, 0, (size_t)l.rows * (size_t)l.columns * l.precision);
     for (int32_t k = 0; k < l.rows; k++)
         m->row_in_front[l.index[k]] = k;
     for (int32_t k = 0; k < l.columns; k++)
-        nc_set_column(m->job, m->lines[l.index[k]], l.index[k], m->row_in_front,
-                      l.value + (int64_t)k * l.rows);
+        nc_set_column(m->job, m->lines[l.index[k]], l.index[k], m->row_in_front, l);
     add_children(m, s, 0, l);
-    NC_TRY(nc_dense_factor(l.value, l.rows, l.rows, l.columns, m->job->scratch,
-                           &m->job->facts->null_pivots));
+    NC_TRY(m->kernels->factor(l, &m->job->facts->null_pivots));
 
     if (!updates_halo(s))
         NC_TRY(push_update(m, t, l));
     const nc_panel u = m->update[t];
-    NC_TRY(nc_dense_update(l.value + l.columns, l.rows, l.columns, 0, u.value, u.rows, u.rows,
-                           u.rows));
+    NC_TRY(m->kernels->update(l, false, u));
     add_children(m, s, l.columns, u);
     pop_children(m, t);
     return NESTCHOL_OK;
@@ -133,8 +135,10 @@ static nestchol_status run_supernodes(multifrontal *m)
     const nc_supernode *node = m->supernodes.node;
     for (int32_t t = m->supernodes.count - 1; t >= 0; t--)
         m->parity[t] = node[t].parent >= 0 && !m->parity[node[t].parent];
-    for (int32_t t = 0; t < m->supernodes.count; t++)
+    for (int32_t t = 0; t < m->supernodes.count; t++) {
         NC_TRY(factor_supernode(m, t));
+        NC_TRY(nc_check_cancellation());
+    }
     return NESTCHOL_OK;
 }
 
@@ -143,7 +147,7 @@ nestchol_status nc_factor_supernodes(const nc_node_job *job)
     nc_arena *scratch = job->scratch;
     const int32_t size = nc_summand_size(job->summand);
     multifrontal m = {job, nc_find_lines(&job->summand->matrix, size, scratch),
-                      .supernodes = nc_open_supernodes(job->symbolic)};
+                      nc_kernels_of(job->recipe), .supernodes = nc_open_supernodes(job->symbolic)};
     m.stack[0] = m.stack[1] = (nc_arena){.ledger = scratch->ledger, .worker = scratch->worker};
     m.update = NC_NEW(scratch, nc_panel, m.supernodes.count);
     m.base = NC_NEW(scratch, nc_mark, m.supernodes.count);
@@ -154,7 +158,9 @@ nestchol_status nc_factor_supernodes(const nc_node_job *job)
     NC_TRY(create_factor(&m));
     if (job->schur)
         NC_TRY(create_schur(&m));
+    const unsigned mode = nc_flush_denormals();
     const nestchol_status status = run_supernodes(&m);
+    nc_restore_denormals(mode);
     nc_arena_free(&m.stack[0]);
     nc_arena_free(&m.stack[1]);
     return status;

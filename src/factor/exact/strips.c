@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/denormals.h"
 #include "base/numbers.h"
-#include "factor/dense.h"
-#include "factor/exact/extend_add.h"
+#include "factor/exact/columns.h"
 
 /* Add the strip that starts at column `first` to the sizes of a list. */
 static nc_stored_panel count_strip(const nc_summand *summand, int32_t first, nc_panels *sizes)
@@ -17,7 +17,7 @@ nestchol_status nc_start_dense_front(const nc_node_job *job)
 {
     const int32_t own = job->summand->own;
     nc_factor factor = {.size = nc_summand_size(job->summand)};
-    nc_panels strips = {0};
+    nc_panels strips = {.precision = nc_dense_precision(job->recipe)};
     for (int32_t first = 0; first < own; first += NC_STRIP)
         count_strip(job->summand, first, &strips);
     job->facts->size = factor.size;
@@ -32,17 +32,18 @@ static nc_panel open_strip(const nc_block *block)
     return nc_panel_at(&panels, 0);
 }
 
-static nestchol_status create_strip(const nc_summand *summand, int32_t first, nc_block *block)
+static nestchol_status create_strip(const nc_node_job *job, int32_t first, nc_block *block)
 {
-    nc_panels panels = {0};
+    const nc_summand *summand = job->summand;
+    nc_panels panels = {.precision = nc_dense_precision(job->recipe)};
     const nc_stored_panel stored = count_strip(summand, first, &panels);
     NC_TRY(nc_create_panels(block, &panels));
+    nc_block_prefault(block);
     panels.panel[0] = stored;
     const int32_t origin = first < summand->own ? first : first - summand->own;
     for (int64_t k = 0; k < stored.rows; k++)
         panels.index[k] = origin + (int32_t)k;
-    for (int64_t k = 0; k < stored.columns; k++)
-        memset(panels.value + k * stored.rows + k, 0, (size_t)(stored.rows - k) * sizeof(double));
+    memset(panels.value, 0, (size_t)panels.value_count * panels.precision);
     return NESTCHOL_OK;
 }
 
@@ -56,14 +57,13 @@ static nestchol_status set_columns(const nc_node_job *job, int32_t first, nc_pan
     for (int32_t i = 0; i < size; i++)
         row_of[i] = i - first;
     for (int32_t k = 0; k < strip.columns; k++)
-        nc_set_column(job, lines[first + k], first + k, row_of,
-                      strip.value + (int64_t)k * strip.rows);
+        nc_set_column(job, lines[first + k], first + k, row_of, strip);
     return NESTCHOL_OK;
 }
 
 /* `child_place` takes the child's halo into the front, and `place` is room for as many. */
-static void add_terms(const nc_panels *terms, const int32_t *child_place, int32_t *place,
-                      int32_t first, nc_panel strip)
+static void add_terms(const nc_recipe *recipe, const nc_panels *terms, const int32_t *child_place,
+                      int32_t *place, int32_t first, nc_panel strip)
 {
     for (int32_t e = 0; e < terms->count; e++) {
         const nc_panel term = nc_panel_at(terms, e);
@@ -72,7 +72,7 @@ static void add_terms(const nc_panels *terms, const int32_t *child_place, int32_
             continue;
         for (int32_t k = 0; k < term.rows; k++)
             place[k] = child_place[term.index[k]];
-        nc_extend_add(term, place, first, strip);
+        nc_kernels_of(recipe)->extend_add(term, place, first, strip);
     }
 }
 
@@ -82,28 +82,32 @@ nestchol_status nc_assemble_strip(const nc_node_job *job, const nc_block_list ch
     const nc_summand *summand = job->summand;
     int32_t *place = NC_NEW(job->scratch, int32_t, nc_summand_size(summand));
     NC_CHECK(job->scratch);
-    NC_TRY(create_strip(summand, first, strip));
+    NC_TRY(create_strip(job, first, strip));
     const nc_panel sum = open_strip(strip);
     if (first < summand->own)
         NC_TRY(set_columns(job, first, sum));
     for (int c = 0; c < 2; c++)
         for (int k = 0; k < children[c].count; k++) {
             const nc_panels terms = nc_open_panels(children[c].block[k]);
-            add_terms(&terms, summand->child_place[c], place, first, sum);
+            add_terms(job->recipe, &terms, summand->child_place[c], place, first, sum);
         }
     return NESTCHOL_OK;
 }
 
 /* All strips end at the front's last row. */
-nestchol_status nc_update_strip(const nc_block *pivots, nc_block *strip)
+nestchol_status nc_update_strip(const nc_recipe *recipe, const nc_block *pivots, nc_block *strip)
 {
-    const nc_panel l = open_strip(pivots), c = open_strip(strip);
-    return nc_dense_update(l.value + (l.rows - c.rows), l.rows, l.columns, 1, c.value, c.rows,
-                           c.rows, c.columns);
+    const unsigned mode = nc_flush_denormals();
+    const nestchol_status status =
+        nc_kernels_of(recipe)->update(open_strip(pivots), true, open_strip(strip));
+    nc_restore_denormals(mode);
+    return status;
 }
 
-nestchol_status nc_factor_strip(nc_arena *scratch, nc_block *strip, int64_t *null_pivots)
+nestchol_status nc_factor_strip(const nc_recipe *recipe, nc_block *strip, int64_t *null_pivots)
 {
-    const nc_panel l = open_strip(strip);
-    return nc_dense_factor(l.value, l.rows, l.rows, l.columns, scratch, null_pivots);
+    const unsigned mode = nc_flush_denormals();
+    const nestchol_status status = nc_kernels_of(recipe)->factor(open_strip(strip), null_pivots);
+    nc_restore_denormals(mode);
+    return status;
 }

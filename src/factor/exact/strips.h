@@ -25,9 +25,9 @@ nestchol_status nc_start_dense_front(const nc_node_job *job);
 nestchol_status nc_assemble_strip(const nc_node_job *job, const nc_block_list children[2],
                                   int32_t first, nc_block *strip);
 
-nestchol_status nc_update_strip(const nc_block *pivots, nc_block *strip);
+nestchol_status nc_update_strip(const nc_recipe *recipe, const nc_block *pivots, nc_block *strip);
 
 /* Adds to the count of null pivots. */
-nestchol_status nc_factor_strip(nc_arena *scratch, nc_block *strip, int64_t *null_pivots);
+nestchol_status nc_factor_strip(const nc_recipe *recipe, nc_block *strip, int64_t *null_pivots);
 
 #endif
