@@ -24,6 +24,7 @@ void nc_progress(const char *phase)
     if (on_terminal()) {
         shown = true;
         fprintf(stderr, ERASE_LINE "%s...", phase);
+        fflush(stderr);
     }
 }
 

@@ -112,7 +112,8 @@ class RanksTest(CommandTest):
         )
 
     def test_the_summary_x_and_traces(self):
-        done = self.launch(2, self.save("A.mtx", A), "-o", "-", "--trace", "t", "--draw-tree", "s")
+        small = self.save("A.mtx", laplacian(12))  # mpirun reads its x in one piece
+        done = self.launch(2, small, "-o", "-", "--trace", "t", "--draw-tree", "s")
         self.assertEqual(done.stderr.count("converged"), 1)
         self.assertRegex(done.stderr, r"resident MB +sent MB\n +0 .*\n +1 ")
         self.assertLess(abs(self.load(self.write("x.mtx", done.stdout)) - 1).max(), 1e-6)

@@ -1,4 +1,5 @@
 /* The nestchol-mpi command: `nestchol solve` on every rank, of which the first alone speaks. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ int main(int argc, char **argv)
     int threads;
     /* StarPU-MPI's thread shares a core with a worker, so it should give way while it polls. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
+    /* Open MPI 5's mpirun can put an unfinished line of one stream into the other. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
     nc_comm_init(MPI_COMM_WORLD, &world);
     nc_ranks = &world.reducer;
